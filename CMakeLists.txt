@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.25)
+project(Seriatim VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Tells you whether your concurrent code is correct")
+
+set(SERIATIM_ENGINES "check;explore;prove" CACHE STRING "The engines to build")
+option(SERIATIM_CLI "Build the seriatim command" ${PROJECT_IS_TOP_LEVEL})
+option(SERIATIM_TESTS "Build Seriatim's tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(SERIATIM_INSTALL "Give Seriatim install rules" ${PROJECT_IS_TOP_LEVEL})
+option(SERIATIM_WERROR "Treat warnings in Seriatim's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+include(cmake/Targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+# Each list runs from the folders that know nothing to those that know most.
+set(folders_of_check history check)
+set(folders_of_explore explore runtime)
+set(folders_of_prove smt civl)
+set(folders system report timeline)
+foreach(engine IN LISTS SERIATIM_ENGINES)
+  if(NOT DEFINED folders_of_${engine})
+    message(FATAL_ERROR "SERIATIM_ENGINES names '${engine}'; the engines are check, explore and prove")
+  endif()
+  list(APPEND folders ${folders_of_${engine}})
+endforeach()
+if("check" IN_LIST SERIATIM_ENGINES AND "prove" IN_LIST SERIATIM_ENGINES)
+  list(APPEND folders actions)
+endif()
+if("check" IN_LIST SERIATIM_ENGINES AND "explore" IN_LIST SERIATIM_ENGINES)
+  list(APPEND folders objects)
+endif()
+if(SERIATIM_CLI)
+  list(APPEND folders cli)
+endif()
+
+seriatim_add_folders(src ${folders})
+if(SERIATIM_TESTS)
+  include(cmake/Testing.cmake)
+  seriatim_add_folders(examples ${SERIATIM_ENGINES})
+  seriatim_add_folders(tests support ${folders})
+endif()

@@ -1,0 +1,15 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(seriatim_cli command.cpp completion.cpp main.cpp manual.cpp output.cpp parse.cpp)
+seriatim_own_code(seriatim_cli)
+set_target_properties(seriatim_cli PROPERTIES OUTPUT_NAME seriatim)
+target_compile_definitions(seriatim_cli PRIVATE SERIATIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(seriatim_cli PRIVATE seriatim::report seriatim::system CLI11::CLI11 fmt::fmt)
+
+foreach(engine IN LISTS SERIATIM_ENGINES)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${engine}.cmake")
+    include(${engine}.cmake)
+    string(TOUPPER ${engine} name)
+    set_property(SOURCE main.cpp APPEND PROPERTY COMPILE_DEFINITIONS SERIATIM_WITH_${name})
+  endif()
+endforeach()

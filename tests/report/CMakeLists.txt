@@ -1,0 +1,1 @@
+seriatim_test(report SOURCES report_test.cpp LINK seriatim::report)

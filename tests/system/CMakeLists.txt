@@ -1,0 +1,1 @@
+seriatim_test(system SOURCES system_test.cpp)
