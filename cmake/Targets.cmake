@@ -52,7 +52,7 @@ function(seriatim_export target name)
   add_library(seriatim::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   if(SERIATIM_INSTALL)
-    install(TARGETS ${target} EXPORT SeriatimTargets)
+    install(TARGETS ${target} EXPORT seriatim-${part})
   endif()
 endfunction()
 
