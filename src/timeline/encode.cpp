@@ -9,7 +9,7 @@
 #include <numeric>
 #include <stdexcept>
 
-namespace seriatim::timeline {
+namespace seriatim::page {
 namespace {
 
 using Bar = Timeline::Bar;
@@ -211,4 +211,4 @@ class Encoder {
 
 std::string encode(const Timeline& timeline) { return Encoder(timeline).encode(); }
 
-}  // namespace seriatim::timeline
+}  // namespace seriatim::page

@@ -11,7 +11,7 @@
 namespace seriatim {
 namespace {
 
-constexpr char page[] =
+constexpr char markup[] =
 #include "page.inc"
     ;
 
@@ -31,8 +31,8 @@ std::string deflated(const std::string& bytes) {
 
 // The user's text reaches the markup only as base 64, so none of it can become markup.
 std::string to_html(const Timeline& timeline) {
-  const std::string data = absl::Base64Escape(deflated(timeline::encode(timeline)));
-  return absl::StrReplaceAll(page, {{"TIMELINE_DATA", data}});
+  const std::string data = absl::Base64Escape(deflated(page::encode(timeline)));
+  return absl::StrReplaceAll(markup, {{"TIMELINE_DATA", data}});
 }
 
 void write_html(const Timeline& timeline, const std::string& path) {
