@@ -1,0 +1,3 @@
+add_library(seriatim_search STATIC
+  consistency.cpp execution.cpp frontier.cpp graph.cpp loops.cpp revisits.cpp schedules.cpp search.cpp)
+seriatim_own_code(seriatim_search)

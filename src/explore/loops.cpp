@@ -1,0 +1,122 @@
+#include "explore/loops.hpp"
+
+#include <algorithm>
+#include <vector>
+
+namespace seriatim::exploration {
+
+namespace {
+
+// Longer iterations are left to the loop limit.
+constexpr unsigned longest_iteration = 128;
+
+// A loop that reads the clock may be waiting for a deadline. It spins only if it still repeats
+// after time has leapt this often: the first leap may come between reading the clock and using the
+// value.
+constexpr unsigned leaps_needed = 2;
+
+void each_in_iteration(const Graph& graph, ThreadId thread, auto action) {
+  const Position start = graph[graph.last(thread)].spin_start;
+  for (Position at = graph.last(thread); at >= start; at = graph[at].previous) action(at);
+}
+
+unsigned leaps_while_idle(const Graph& graph) {
+  unsigned leaps = 0;
+  for (Position at = graph.size(); at != 0 && is_idle(graph[at]); at = graph[at].previous) {
+    leaps += graph[at].time_passed;
+    if (graph[at].operation.has(trait::after_effect)) break;
+  }
+  return leaps;
+}
+
+}  // namespace
+
+void detect_spin(Graph& graph, Program& program, const Operation& next) {
+  Event& last = graph[graph.size()];
+  std::uint8_t between = next.traits;
+  std::uint64_t fingerprint = 0;
+  bool locks = false;
+  unsigned length = 0;
+  for (Position at = graph.size(); at != 0 && ++length <= longest_iteration;) {
+    const Event& event = graph[at];
+    if (!is_idle(event) || (between & trait::after_effect)) return;
+    locks |= changes_lock(event.operation.role);
+    // Under a lock, another thread may have undone a write to a variable on this one's stack.
+    const bool interrupted = length != graph.size() - at + 1U;
+    if (locks && interrupted && (between & trait::after_stack_write)) return;
+
+    if (event.operation.pc == next.pc && event.operation.address == next.address) {
+      if (fingerprint == 0) fingerprint = program.fingerprint(last.thread);
+      if (fingerprint == event.fingerprint) {
+        if ((between & trait::after_clock) && leaps_while_idle(graph) < leaps_needed) {
+          program.let_time_pass(last.thread);
+          last.time_passed = true;
+        } else {
+          last.spin_start = at;
+        }
+        return;
+      }
+    }
+    between |= event.operation.traits;
+    at = event.previous;
+  }
+}
+
+bool spin_is_traceless(const Graph& graph, const Operation& next) {
+  const Event& last = graph[graph.size()];
+  std::uint8_t between = next.traits;
+  for (Position at = graph.size(); at >= last.spin_start; --at) {
+    const Event& event = graph[at];
+    if (event.thread != last.thread || !(event.reads || event.writes || event.is_fence())) {
+      return false;
+    }
+    if (at != last.spin_start) between |= event.operation.traits;
+  }
+  return !(between & (trait::after_new_access | trait::after_clock));
+}
+
+bool spin_for_ever(const Graph& graph, Program& program, ThreadSet spinning) {
+  const auto is_in_iteration = [&](Position position) {
+    const ThreadId thread = graph[position].thread;
+    return (spinning & only(thread)) && position >= graph[graph.last(thread)].spin_start;
+  };
+  bool for_ever = true;
+  std::vector<std::uintptr_t> released_locks;
+  for (ThreadSet rest = spinning; rest != 0; rest = without_first(rest)) {
+    each_in_iteration(graph, first_of(rest), [&](Position position) {
+      const Event& event = graph[position];
+      if (event.writes && changes_lock(event.operation.role)) {
+        released_locks.push_back(event.operation.address);
+      }
+      if (event.operation.kind == Kind::choice) {
+        for_ever &= event.operation.role == Role::timeout_choice;
+      }
+      if (!event.reads) return;
+      for_ever &= event.variant == 0;
+      const std::vector<Write>& writes = graph.location(event.location).writes;
+      for (unsigned slot = graph.index_of(event) + 1; slot < writes.size(); ++slot) {
+        for_ever &= is_in_iteration(writes[slot].event);
+      }
+    });
+    if (!for_ever) return false;
+  }
+
+  // A lock that a spinning thread takes and releases only seems to be held for good.
+  const auto is_released = [&](const Operation& operation) {
+    return std::ranges::find(released_locks, operation.address) != released_locks.end();
+  };
+  for (ThreadSet rest = program.live; rest != 0; rest = without_first(rest)) {
+    const ThreadId thread = first_of(rest);
+    if (!(spinning & only(thread))) {
+      for_ever &= !is_released(program.next(thread));
+      continue;
+    }
+    each_in_iteration(graph, thread, [&](Position position) {
+      const Event& event = graph[position];
+      for_ever &= !event.reads || event.writes || !is_released(event.operation);
+    });
+  }
+  return for_ever;
+}
+
+}  // namespace seriatim::exploration
