@@ -14,7 +14,16 @@ void Parser::top_level() {
   if (accept("function")) return function();
   if (at("axiom")) return axiom();
   if (at("revealed") || at("hideable")) unsupported("hidden and revealed declarations");
+  if (accept("implementation")) {
+    program_.implementations.push_back(&signature(paper() ? Kind::concurrent : Kind::sequential));
+    program_.procedures.pop_back();
+    return body(*program_.implementations.back());
+  }
   if (paper()) {
+    if (at("invariant")) {
+      program_.invariants.push_back(clause(tokens_[next_++].span));
+      return expect(";");
+    }
     if (accept("procedure")) return procedure(Kind::concurrent, std::nullopt, false);
     if (at("yield") || at("action") || at("action", 1)) {
       throw SyntaxError{peek().span, "this is Boogie's notation, which is read from a .bpl file"};
@@ -22,11 +31,6 @@ void Parser::top_level() {
     expected("a declaration");
   }
   if (accept("invariant")) return invariant(true);
-  if (accept("implementation")) {
-    program_.implementations.push_back(&signature(Kind::sequential));
-    program_.procedures.pop_back();
-    return body(*program_.implementations.back());
-  }
   if (accept("yield")) {
     if (accept("invariant")) return invariant(false);
     const std::optional<Mover> declared = mover();

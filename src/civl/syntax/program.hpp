@@ -315,6 +315,7 @@ struct Program {
   std::vector<Variable*> constants;
   std::vector<Function*> functions;  // Constructors too.
   std::vector<Axiom> axioms;
+  std::vector<Clause> invariants;           // The paper's notation: true between any two fragments.
   std::vector<Procedure*> procedures;       // Actions and invariants too.
   std::vector<Procedure*> implementations;  // Written apart; resolution moves them in.
 

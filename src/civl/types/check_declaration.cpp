@@ -53,6 +53,11 @@ void Checker::check() {
   }
   for (Function* function : program_.functions) check_function(*function);
   for (Axiom& axiom : program_.axioms) check_axiom(axiom);
+  for (Clause& invariant : program_.invariants) {
+    begin(invariant.span, {}, States::one);
+    check(invariant);
+    finish();
+  }
   for (Procedure* procedure : program_.procedures) {
     check_specification(*procedure);
     check_body(*procedure);
