@@ -5,6 +5,7 @@ seriatim_own_code(seriatim_cli)
 set_target_properties(seriatim_cli PROPERTIES OUTPUT_NAME seriatim)
 target_compile_definitions(seriatim_cli PRIVATE SERIATIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(seriatim_cli PRIVATE seriatim::report seriatim::system CLI11::CLI11 fmt::fmt)
+seriatim_export(seriatim_cli cli)
 
 foreach(engine IN LISTS SERIATIM_ENGINES)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${engine}.cmake")
