@@ -1,0 +1,91 @@
+// Jepsen logs an entry as "<prefix> PROCESS :TYPE :F VALUE [ERROR]". The prefix varies with its
+// version, and other lines come between the entries.
+#include <algorithm>
+#include <optional>
+
+#include "history/edn.hpp"
+#include "history/jepsen.hpp"
+#include "history/records.hpp"
+
+namespace seriatim::history {
+namespace {
+
+constexpr auto npos = std::string_view::npos;
+
+bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+
+// Removes the first word from the text.
+std::string_view take_word(std::string_view& text) {
+  const auto start = std::ranges::find_if_not(text, is_blank);
+  const auto end = std::find_if(start, text.end(), is_blank);
+  const std::string_view word(start, end);
+  text = {end, text.end()};
+  return word;
+}
+
+bool is_process(std::string_view word) {
+  return word == ":nemesis" || (!word.empty() && word.find_first_not_of("0123456789") == npos);
+}
+
+bool is_type(std::string_view word) {
+  if (!word.starts_with(':')) return false;
+  const std::string type = plain_name(word);
+  return type == "invoke" || type == "ok" || type == "fail" || type == "info";
+}
+
+// The line from its process onwards.
+std::optional<std::string_view> entry_of(std::string_view line) {
+  std::string_view previous;
+  for (std::string_view rest = line; !rest.empty();) {
+    const std::string_view word = take_word(rest);
+    if (is_type(word) && is_process(previous))
+      return std::string_view(previous.begin(), line.end());
+    if (word.find('{') != npos) break;  // A map that the log quotes.
+    previous = word;
+  }
+  return std::nullopt;
+}
+
+Entry parse_entry(std::string_view text, std::uint32_t line) {
+  Entry entry{.line = line};
+  EdnParser parser(text, line);
+  entry.process = parser.value();
+  entry.type = parser.value();
+  entry.f = parser.value();
+  if (entry.process.is_string()) {
+    // What the nemesis reports is often not EDN.
+    for (int word = 0; word < 3; ++word) take_word(text);
+    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    if (text != "nil") entry.value = text;
+  } else {
+    entry.value = parser.value();
+  }
+  return entry;
+}
+
+}  // namespace
+
+bool is_log_entry(std::string_view line) { return entry_of(line).has_value(); }
+
+HistoryFile read_log(Source& source, bool independent) {
+  JepsenHistory history(independent);
+  bool after_entry = false;
+  for (std::string_view line; !(line = source.peek_line()).empty(); source.consume_line(line)) {
+    const std::optional<std::string_view> entry = entry_of(line);
+    if (entry) {
+      history.add(parse_entry(entry->substr(0, entry->find('\n')), source.line()));
+    } else {
+      reject_binary(line, source.line());
+      if (after_entry && !line.ends_with('\n') && !std::ranges::all_of(line, is_blank)) {
+        throw HistoryError("the last line is cut short", source.line());
+      }
+    }
+    after_entry = entry.has_value();
+  }
+  // Lines that are not understood are skipped, so finding no call must not pass for a clean run.
+  if (!history.has_calls()) reject_empty();
+  return history.finish();
+}
+
+}  // namespace seriatim::history

@@ -1,0 +1,238 @@
+#include "seriatim/value.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <memory>
+#include <new>
+
+#include "seriatim/detail/defaults.hpp"
+
+namespace seriatim {
+
+static_assert(std::endian::native == std::endian::little, "short text follows its tag byte");
+static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold any 64-bit integer");
+
+// The payload follows it in memory: a number, `size` bytes of text, or `size` values.
+struct Value::Box {
+  std::atomic<std::uint32_t> owners = 1;
+  Kind kind = Kind::null;
+  std::size_t size = 0;
+  std::size_t hash = 0;
+
+  static Box* make(Kind kind, std::size_t size, std::size_t bytes, std::size_t hash) {
+    return new (operator new(sizeof(Box) + bytes)) Box{1, kind, size, hash};
+  }
+  char* bytes() { return reinterpret_cast<char*>(this + 1); }
+  Value* values() { return reinterpret_cast<Value*>(this + 1); }
+  std::uint64_t bits() { return reinterpret_cast<std::uintptr_t>(this); }
+};
+
+namespace {
+
+constexpr std::size_t longest_short_text = 7;
+
+void append_quoted(std::string_view text, std::string& out) {
+  out += '"';
+  for (const char c : text) {
+    if (c == '"' || c == '\\') {
+      out += {'\\', c};
+    } else if (c == '\n') {
+      out += "\\n";
+    } else if (static_cast<unsigned char>(c) < 0x20) {
+      out += fmt::format("\\u{:04x}", static_cast<int>(c));
+    } else {
+      out += c;
+    }
+  }
+  out += '"';
+}
+
+}  // namespace
+
+Value::Value(double number) {
+  const bool whole = std::trunc(number) == number;
+  if (whole && number >= -0x1p63 && number < 0x1p63) {
+    bits_ = encode(static_cast<std::int64_t>(number));
+  } else if (whole && number > 0 && number < 0x1p64) {
+    bits_ = encode(static_cast<std::uint64_t>(number));
+  } else if (std::isfinite(number)) {
+    bits_ = box(Kind::real, number);
+  } else {
+    *this = Value(fmt::format("{}", number));  // JSON has no such number.
+  }
+}
+
+Value::Value(std::string_view text) {
+  if (text.size() <= longest_short_text) {
+    bits_ = short_text_tag | text.size() << 3;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      bits_ |= std::uint64_t{static_cast<unsigned char>(text[i])} << 8 * (i + 1);
+    }
+    return;
+  }
+  Box* box = Box::make(Kind::string, text.size(), text.size(), std::hash<std::string_view>{}(text));
+  text.copy(box->bytes(), text.size());
+  bits_ = box->bits();
+}
+
+std::uint64_t Value::encode(std::uint64_t number) {
+  if (number >= static_cast<std::uint64_t>(small_bound)) return box(Kind::integer, number);
+  return number << 1 | 1;
+}
+
+std::uint64_t Value::box(Kind kind, long double number) {
+  const std::size_t hash = kind == Kind::integer
+                               ? static_cast<std::size_t>(std::abs(number))
+                               : std::bit_cast<std::size_t>(static_cast<double>(number));
+  Box* box = Box::make(kind, 0, sizeof number, hash);
+  std::memcpy(box->bytes(), &number, sizeof number);
+  return box->bits();
+}
+
+Value Value::box(Kind kind, std::span<Value> items) {
+  auto hash = static_cast<std::size_t>(kind);
+  for (const Value& item : items) hash = detail::mix(hash, item.hash());
+  Box* box = Box::make(kind, items.size(), items.size_bytes(), hash);
+  std::uninitialized_move(items.begin(), items.end(), box->values());
+  Value value;
+  value.bits_ = box->bits();
+  return value;
+}
+
+Value Value::array(std::vector<Value> items) { return box(Kind::array, items); }
+
+Value Value::object(std::vector<std::pair<Value, Value>> members) {
+  std::ranges::sort(members);
+  std::vector<Value> items;
+  for (auto& [key, value] : members) {
+    items.push_back(std::move(key));
+    items.push_back(std::move(value));
+  }
+  return box(Kind::object, items);
+}
+
+Value::Box& Value::contents() const { return *reinterpret_cast<Box*>(bits_); }
+
+void Value::retain() const { contents().owners.fetch_add(1, std::memory_order_relaxed); }
+
+void Value::release() {
+  Box& box = contents();
+  if (box.owners.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (box.kind >= Kind::array) std::destroy_n(box.values(), box.size);
+  operator delete(&box);
+}
+
+Value::Kind Value::kind() const {
+  if (bits_ & 1) return Kind::integer;
+  if (bits_ & false_bits) return Kind::boolean;
+  if (bits_ & short_text_tag) return Kind::string;
+  return is_null() ? Kind::null : contents().kind;
+}
+
+long double Value::number() const {
+  if (!boxed()) return static_cast<long double>(*integer());
+  long double number = 0;
+  std::memcpy(&number, contents().bytes(), sizeof number);
+  return number;
+}
+
+std::optional<std::int64_t> Value::boxed_integer() const {
+  if (kind() != Kind::integer || number() >= 0x1p63L) return std::nullopt;
+  return static_cast<std::int64_t>(number());
+}
+
+std::optional<double> Value::real() const {
+  if (kind() != Kind::integer && kind() != Kind::real) return std::nullopt;
+  return static_cast<double>(number());
+}
+
+std::string_view Value::text() const {
+  if (kind() != Kind::string) return {};
+  if (boxed()) return {contents().bytes(), contents().size};
+  return {reinterpret_cast<const char*>(&bits_) + 1, (bits_ >> 3) & 0b111};
+}
+
+std::span<const Value> Value::items() const {
+  if (kind() < Kind::array) return {};
+  return {contents().values(), contents().size};
+}
+
+std::size_t Value::boxed_hash() const { return contents().hash; }
+
+bool Value::same_contents(const Value& other) const {
+  return contents().hash == other.contents().hash && std::is_eq(*this <=> other);
+}
+
+std::strong_ordering Value::operator<=>(const Value& other) const {
+  if (bits_ & other.bits_ & 1) return *integer() <=> *other.integer();
+  const auto rank = [](Kind kind) { return kind == Kind::real ? Kind::integer : kind; };
+  const Kind common = rank(kind());
+  if (common != rank(other.kind())) return common <=> rank(other.kind());
+  if (common == Kind::string) return text() <=> other.text();
+  if (common == Kind::integer) return (number() > other.number()) <=> (number() < other.number());
+  if (common < Kind::array) return bits_ <=> other.bits_;
+  const std::span<const Value> mine = items();
+  const std::span<const Value> theirs = other.items();
+  return std::lexicographical_compare_three_way(mine.begin(), mine.end(), theirs.begin(),
+                                                theirs.end());
+}
+
+std::string Value::to_json() const {
+  std::string out;
+  append_json(out);
+  return out;
+}
+
+void Value::append_json(std::string& out) const {
+  switch (kind()) {
+    case Kind::null:
+      out += "null";
+      return;
+    case Kind::boolean:
+      out += *boolean() ? "true" : "false";
+      return;
+    case Kind::integer:
+      out += integer() ? fmt::format_int(*integer()).c_str()
+                       : fmt::format_int(static_cast<std::uint64_t>(number())).c_str();
+      return;
+    case Kind::real:
+      out += fmt::format("{}", static_cast<double>(number()));
+      return;
+    case Kind::string:
+      append_quoted(text(), out);
+      return;
+    case Kind::array:
+    case Kind::object:
+      break;
+  }
+  const bool array = is_array();
+  out += array ? '[' : '{';
+  for (std::size_t i = 0; const Value& item : items()) {
+    const bool is_key = !array && i % 2 == 0;
+    if (i++ > 0) out += array || is_key ? ',' : ':';
+    if (is_key && !item.is_string()) {
+      append_quoted(item.to_json(), out);  // EDN allows any key.
+    } else {
+      item.append_json(out);
+    }
+  }
+  out += array ? ']' : '}';
+}
+
+void detail::Numbering::grow() {
+  const std::size_t capacity = std::max<std::size_t>(32, 2 * slots_.size());
+  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(capacity))) {
+    if (slot.number == vacant) continue;
+    std::size_t at = home(slot.tag);
+    while (slots_[at].number != vacant) at = (at + 1) & (capacity - 1);
+    slots_[at] = slot;
+  }
+}
+
+}  // namespace seriatim
