@@ -1,0 +1,117 @@
+#include "check/decider.hpp"
+
+#include <algorithm>
+
+namespace seriatim::checking {
+namespace {
+
+// An easy history costs a few steps for each operation, and never stalls for long.
+constexpr std::uint64_t easy_steps_per_operation = 40;
+constexpr std::uint64_t easy_patience = 150;
+constexpr std::uint64_t least_effort = 500;
+constexpr std::uint64_t greatest_effort = 1 << 26;
+constexpr Index shortest_window = 8;
+
+}  // namespace
+
+Decider::Decider(Object& object, const Task& task, Meter& meter, bool expect_hard)
+    : object_(object), task_(task), meter_(meter), expect_hard_(expect_hard) {}
+
+bool Decider::advance() {
+  if (effort_ == 0) {
+    effort_ = least_effort + 8 * std::uint64_t{task_.size()};
+    first_round();
+  } else {
+    later_round();
+    if (effort_ < greatest_effort) effort_ *= 2;
+  }
+  return decision_.verdict != Verdict::unknown;
+}
+
+Decision Decider::conclude() {
+  if (decision_.verdict != Verdict::holds && exact_) decision_.order = exact_->order();
+  return std::move(decision_);
+}
+
+void Decider::first_round() {
+  if (!expect_hard_ && !object_.monitor_first()) {
+    machine_ = object_.machine(task_);
+    exact_.emplace(task_, *machine_, meter_);
+    const std::uint64_t patience = easy_patience + task_.size() / 8;
+    if (run_exact(least_effort + easy_steps_per_operation * task_.size(), patience)) return;
+  }
+  if (ask_monitor()) return;
+  if (std::unique_ptr<Machine> refined = object_.refined_machine(task_, meter_)) {
+    exact_.reset();
+    machine_ = std::move(refined);
+  }
+  if (!machine_) machine_ = object_.machine(task_);
+  if (!exact_) exact_.emplace(task_, *machine_, meter_);
+  reuse_is_useless_ = machine_->completes || std::ranges::count(task_.last, none) == 0;
+  run_exact(effort_, effort_ / 4);
+}
+
+void Decider::later_round() {
+  const Index before = exact_->returns_passed();
+  if (run_exact(effort_)) return;
+  // While the exact search is getting on well, there is no sign of anything to refute.
+  if (exact_->returns_passed() - before > task_.size() / 8) return;
+  if (!refute_in_window()) refute_by_reuse();
+}
+
+bool Decider::ask_monitor() {
+  meter_.spend(task_.size());
+  decision_ = object_.monitor(task_);
+  return decision_.verdict != Verdict::unknown;
+}
+
+bool Decider::run_exact(std::uint64_t steps, std::uint64_t patience) {
+  decision_.verdict = exact_->run(steps, patience);
+  if (decision_.verdict == Verdict::holds) decision_.order = exact_->order();
+  if (decision_.verdict == Verdict::violated) decision_.stuck = exact_->stuck();
+  return decision_.verdict != Verdict::unknown;
+}
+
+// Most violations are local: the stretch just before the point where the exact search is stuck is
+// impossible from any state. Showing that saves exhausting all that came before it.
+bool Decider::refute_in_window() {
+  const Index stuck_at = std::min(task_.last[exact_->stuck()], task_.size() - 1);
+  if (window_end_ == none || stuck_at > window_end_ + window_length_) {
+    window_.reset();
+    window_length_ = shortest_window / 2;
+  }
+  const std::uint64_t begun = meter_.spent();
+  while (meter_.spent() - begun < effort_) {
+    if (!window_) {
+      if (2 * window_length_ >= stuck_at) return false;
+      window_length_ *= 2;
+      window_end_ = stuck_at;
+      const Scope scope{.from = stuck_at - window_length_, .until = stuck_at + window_length_ / 2};
+      if (machine_->all_states(scope.from).empty()) return false;
+      window_.emplace(task_, *machine_, meter_, scope);
+    }
+    const Verdict verdict = window_->run(effort_);
+    if (verdict == Verdict::holds) window_.reset();
+    if (verdict != Verdict::violated) continue;
+    decision_ = {.verdict = verdict, .stuck = exact_->stuck()};
+    return true;
+  }
+  return false;
+}
+
+// If it fails even when each unfinished operation may happen again and again, there is no need to
+// try every way of spending them.
+bool Decider::refute_by_reuse() {
+  if (reuse_is_useless_) return false;
+  if (!reusing_) reusing_.emplace(task_, *machine_, meter_, Scope{.reuse_unfinished = true});
+  const Verdict verdict = reusing_->run(effort_);
+  if (verdict == Verdict::holds) {
+    reusing_.reset();
+    reuse_is_useless_ = true;
+  }
+  if (verdict != Verdict::violated) return false;
+  decision_ = {.verdict = verdict, .stuck = exact_->stuck()};
+  return true;
+}
+
+}  // namespace seriatim::checking

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "check/search/machine.hpp"
+
+namespace seriatim::checking {
+
+// Which part of a task a search takes on, and how loosely. Any but the default can only refute.
+struct Scope {
+  // Begin at this point, in any state; what overlaps the point may have happened already.
+  Index from = 0;
+  Index until = none;  // Succeed on getting past this point.
+  bool reuse_unfinished = false;
+};
+
+// A task as the search walks it. Operations that overlap get different slots, so that the set of
+// those that are open fits in a few words however long the history is.
+struct Layout {
+  struct Op {
+    Index last = none;
+    Index slot = none;      // `none` if the operation is absent or unfinished.
+    Index previous = none;  // The slot's occupant before it.
+    bool required = false;
+  };
+
+  Layout(const Task& task, std::span<const Traits> traits, const Scope& scope);
+
+  std::vector<Op> ops;
+  std::vector<Index> returns;     // The operations with slots, by return.
+  std::vector<Index> unfinished;  // By call.
+  Index goal = 0;                 // How many of `returns` must be got past.
+  Index slots = 0;
+};
+
+}  // namespace seriatim::checking
