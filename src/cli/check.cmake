@@ -1,0 +1,6 @@
+target_sources(seriatim_cli PRIVATE check.cpp check_report.cpp)
+target_link_libraries(seriatim_cli PRIVATE seriatim::check)
+if(TARGET seriatim::actions)
+  target_link_libraries(seriatim_cli PRIVATE seriatim::actions)
+  set_property(SOURCE check.cpp APPEND PROPERTY COMPILE_DEFINITIONS SERIATIM_WITH_ACTIONS)
+endif()
