@@ -1,0 +1,3 @@
+seriatim_test(check
+  SOURCES differential_test.cpp reference.cpp
+  LINK seriatim::check)
