@@ -1,0 +1,1 @@
+seriatim_test(record SOURCES recorder_test.cpp LINK seriatim::check)
