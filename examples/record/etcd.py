@@ -83,10 +83,9 @@ class Member:
 
 def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
-        servers = [
-            stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)
-        ]
-        return [server.getsockname()[1] for server in servers]
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        ports = [server.getsockname()[1] for server in held]
+    return ports
 
 
 @contextlib.contextmanager
