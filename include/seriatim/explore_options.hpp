@@ -29,6 +29,9 @@ struct ExploreOptions {
   // spin.
   unsigned loop_limit = 2000;
 
+  // Whether a finding comes with source lines and a trace. Without them, failing is quicker.
+  bool explains = true;
+
   // Each of these searches only a part, so the verdict cannot be `holds`.
   std::string replay = {};                              // The one execution that a report named.
   std::optional<unsigned> preemptions = std::nullopt;   // Schedules with no more than so many.
