@@ -36,6 +36,10 @@ class Value {
   Value(const std::optional<T>& maybe) : Value(maybe ? Value(*maybe) : Value()) {}
 
   static Value array(std::vector<Value> items);
+  template <std::size_t count>
+  static Value array(Value (&&items)[count]) {
+    return box(Kind::array, items);
+  }
   static Value object(std::vector<std::pair<Value, Value>> members);
   // Throws std::invalid_argument unless the text is one JSON value.
   static Value parse(std::string_view json);
@@ -71,6 +75,9 @@ class Value {
   std::string_view text() const;
   // An array's items; for an object, its keys and values in turn, in the order of the keys.
   std::span<const Value> items() const;
+
+  // How many arrays and objects lie one inside another.
+  std::size_t depth() const;
 
   std::string to_json() const;
   std::size_t hash() const { return boxed() ? boxed_hash() : bits_; }

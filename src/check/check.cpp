@@ -27,6 +27,8 @@ struct Job {
   std::unique_ptr<Object> object;
   Meter meter;
   std::optional<Decider> decider;
+  std::unique_ptr<Object> look_alike;
+  std::optional<Decider> guesser;
   Decision decision;
   Index reported_progress = 0;
 };
@@ -108,6 +110,24 @@ class Checker {
       watch_.poll();
     });
     job.decider.emplace(*job.object, job.task, job.meter);
+    if (specialist_) job.look_alike = specialist_->look_alike(job.ids);
+    if (job.look_alike) job.guesser.emplace(*job.look_alike, job.task, job.meter);
+  }
+
+  // Whether that has settled the partition.
+  bool follow_look_alike(Index part) {
+    Job& job = *jobs_[part];
+    if (!job.guesser || !job.guesser->advance()) return false;
+    Decision guess = job.guesser->conclude();
+    job.guesser.reset();
+    for (Index& op : guess.order) op = job.ids[op];
+    if (guess.verdict != Verdict::holds) return false;
+    if (!is_linearization(subject_, job.ids, guess.order, marks_, job.meter)) return false;
+    report_progress(job, job.task.size());
+    result_.partitions[part].verdict = Verdict::holds;
+    result_.partitions[part].order = std::move(guess.order);
+    jobs_[part].reset();
+    return true;
   }
 
   void report_progress(Job& job, Index passed) {
@@ -119,7 +139,7 @@ class Checker {
       // Partitions too small to poll for themselves must not outrun the limits together.
       if (part % 16 == 0) watch_.poll();
       if (!jobs_[part]) open(part);
-      if (jobs_[part]->decider->advance()) settle(part);
+      if (!follow_look_alike(part) && jobs_[part]->decider->advance()) settle(part);
     } catch (const Stopped& stop) {
       give_up(part, stop);
     } catch (const std::bad_alloc&) {

@@ -62,6 +62,11 @@ class Specialist {
   virtual std::unique_ptr<checking::Object> open(std::span<const Index> /*ids*/) const {
     return nullptr;
   }
+  // An easier object that may behave as this one does. Only the orders that it finds are used, and
+  // only if the model accepts them.
+  virtual std::unique_ptr<checking::Object> look_alike(std::span<const Index> /*ids*/) const {
+    return nullptr;
+  }
 };
 
 }  // namespace seriatim::detail

@@ -19,6 +19,7 @@ std::size_t legal_length(const Subject& subject, std::span<const Index> order, M
 
 bool is_linearization(const Subject& subject, std::span<const Index> operations,
                       std::span<const Index> order, std::span<std::uint8_t> marks, Meter& meter) {
+  for (const Index id : operations) marks[id] = 0;
   for (const Index id : order) {
     if (marks[id]++ != 0) return false;
   }

@@ -13,7 +13,7 @@ namespace seriatim::checking {
 std::size_t legal_length(const Subject& subject, std::span<const Index> order, Meter& meter);
 
 // Whether `order` is a linearization of `operations`. Both hold places in the history. `marks` has
-// a zero for each operation of the history; calls that run together may share it if their
+// room for each operation of the history; calls that run together may share it if their
 // operations differ.
 bool is_linearization(const Subject& subject, std::span<const Index> operations,
                       std::span<const Index> order, std::span<std::uint8_t> marks, Meter& meter);

@@ -22,11 +22,12 @@ static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold any 
 struct Value::Box {
   std::atomic<std::uint32_t> owners = 1;
   Kind kind = Kind::null;
+  std::uint16_t depth = 0;  // It stops rising at its limit.
   std::size_t size = 0;
   std::size_t hash = 0;
 
   static Box* make(Kind kind, std::size_t size, std::size_t bytes, std::size_t hash) {
-    return new (operator new(sizeof(Box) + bytes)) Box{1, kind, size, hash};
+    return new (operator new(sizeof(Box) + bytes)) Box{1, kind, 0, size, hash};
   }
   char* bytes() { return reinterpret_cast<char*>(this + 1); }
   Value* values() { return reinterpret_cast<Value*>(this + 1); }
@@ -97,8 +98,13 @@ std::uint64_t Value::box(Kind kind, long double number) {
 
 Value Value::box(Kind kind, std::span<Value> items) {
   auto hash = static_cast<std::size_t>(kind);
-  for (const Value& item : items) hash = detail::mix(hash, item.hash());
+  std::size_t depth = 0;
+  for (const Value& item : items) {
+    hash = detail::mix(hash, item.hash());
+    depth = std::max(depth, item.depth());
+  }
   Box* box = Box::make(kind, items.size(), items.size_bytes(), hash);
+  box->depth = static_cast<std::uint16_t>(std::min<std::size_t>(depth + 1, UINT16_MAX));
   std::uninitialized_move(items.begin(), items.end(), box->values());
   Value value;
   value.bits_ = box->bits();
@@ -163,6 +169,8 @@ std::span<const Value> Value::items() const {
   return {contents().values(), contents().size};
 }
 
+std::size_t Value::depth() const { return boxed() ? contents().depth : 0; }
+
 std::size_t Value::boxed_hash() const { return contents().hash; }
 
 bool Value::same_contents(const Value& other) const {
@@ -170,6 +178,7 @@ bool Value::same_contents(const Value& other) const {
 }
 
 std::strong_ordering Value::operator<=>(const Value& other) const {
+  if (bits_ == other.bits_) return std::strong_ordering::equal;
   if (bits_ & other.bits_ & 1) return *integer() <=> *other.integer();
   const auto rank = [](Kind kind) { return kind == Kind::real ? Kind::integer : kind; };
   const Kind common = rank(kind());

@@ -27,7 +27,8 @@ concept OptionalLike = requires(const T& maybe) {
 };
 
 inline std::size_t mix(std::size_t seed, std::size_t hash) {
-  const std::uint64_t product = (seed ^ hash) * 0x9e3779b97f4a7c15;
+  // The offset keeps small numbers from cancelling to zero, which stands for "no hash".
+  const std::uint64_t product = ((seed + 0x632be59bd9b4e019) ^ hash) * 0x9e3779b97f4a7c15;
   return product ^ (product >> 29);
 }
 
