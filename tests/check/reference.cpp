@@ -1,7 +1,8 @@
 #include "check/reference.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
+#include <numeric>
 
 namespace seriatim::reference {
 namespace {
@@ -51,35 +52,64 @@ Outcome transaction_outcome(State state, const Call& call) {
 class Orders {
  public:
   Orders(const std::string& model, const History<>& history, const std::vector<bool>& required)
-      : model_(model), history_(history), required_(required) {}
+      : model_(model), history_(history), required_(required), required_first_(history.size()) {
+    std::iota(required_first_.begin(), required_first_.end(), 0);
+    std::ranges::stable_partition(required_first_, [&](std::size_t i) { return required[i]; });
+  }
 
-  bool exist(std::uint64_t taken, const State& state, Time now) {
-    bool complete = true;
+  // `gone` marks the operations that are taken, or too late to take.
+  bool exist(const std::vector<bool>& gone, const State& state) {
+    Time deadline = never;
     for (std::size_t i = 0; i < history_.size(); ++i) {
-      if (!required_[i] || (taken >> i & 1)) continue;
-      if (history_[i].ret < now) return false;
-      complete = false;
+      if (required_[i] && !gone[i]) deadline = std::min(deadline, history_[i].ret);
     }
-    if (complete) return true;
-    if (!seen_.emplace(taken, state).second) return false;
-    for (std::size_t i = 0; i < history_.size(); ++i) {
+    if (deadline == never) return true;
+    if (!is_new(gone, state)) return false;
+    for (const std::size_t i : required_first_) {
       const Operation<>& operation = history_[i];
-      if ((taken >> i & 1) || operation.ret < now) continue;
+      if (gone[i] || operation.call > deadline) continue;
+      std::vector<bool> after = gone;
+      for (std::size_t j = 0; j < history_.size(); ++j) {
+        if (j == i || history_[j].ret < operation.call) after[j] = true;
+      }
       const bool blind = model_ == "set" && operation.output.is_null();
       for (const Outcome& outcome : outcomes(model_, state, operation.input)) {
         if (operation.returned() && !blind && outcome.output != operation.output) continue;
-        if (exist(taken | std::uint64_t{1} << i, outcome.state, std::max(now, operation.call)))
-          return true;
+        if (!required_[i] && outcome.state == state) continue;
+        if (exist(after, is_unreadable(outcome.state) ? State{"\n"} : outcome.state)) return true;
       }
     }
     return false;
   }
 
  private:
+  // A point is not new if another differed only in having more optional operations left.
+  bool is_new(const std::vector<bool>& gone, const State& state) {
+    std::vector<std::size_t> needed, optional;
+    for (std::size_t i = 0; i < gone.size(); ++i) {
+      if (gone[i]) (required_[i] ? needed : optional).push_back(i);
+    }
+    auto& earlier = seen_[{needed, state}];
+    for (const auto& other : earlier) {
+      if (std::ranges::includes(optional, other)) return false;
+    }
+    earlier.push_back(optional);
+    return true;
+  }
+
+  // Texts that start no required get's result are all alike.
+  bool is_unreadable(const State& state) const {
+    for (std::size_t i = 0; model_ == "kv" && i < history_.size(); ++i) {
+      if (required_[i] && history_[i].output.text().starts_with(state[0].text())) return false;
+    }
+    return model_ == "kv";
+  }
+
   const std::string& model_;
   const History<>& history_;
   const std::vector<bool>& required_;
-  std::set<std::pair<std::uint64_t, State>> seen_;
+  std::vector<std::size_t> required_first_;
+  std::map<std::pair<std::vector<std::size_t>, State>, std::vector<std::vector<std::size_t>>> seen_;
 };
 
 Call random_call(const std::string& model, const Shape& shape, const State& state, int serial,
@@ -167,7 +197,8 @@ std::vector<Outcome> outcomes(const std::string& model, State state, const Call&
 
 bool is_linearizable(const std::string& model, const Value& start, const History<>& history,
                      const std::vector<bool>& required) {
-  return Orders(model, history, required).exist(0, initial_state(model, start), -never);
+  return Orders(model, history, required)
+      .exist(std::vector<bool>(history.size()), initial_state(model, start));
 }
 
 bool is_linearizable(const std::string& model, const Value& start, const History<>& history) {

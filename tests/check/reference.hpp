@@ -19,7 +19,7 @@ struct Outcome {
 std::vector<Value> initial_state(const std::string& model, const Value& start);
 std::vector<Outcome> outcomes(const std::string& model, std::vector<Value> state, const Call& call);
 
-// Tries every order. An operation that is not `required` may be left out. At most 64 operations.
+// Tries every order. An operation that is not `required` may be left out.
 bool is_linearizable(const std::string& model, const Value& start, const History<>& history,
                      const std::vector<bool>& required);
 bool is_linearizable(const std::string& model, const Value& start, const History<>& history);

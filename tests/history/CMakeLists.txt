@@ -1,0 +1,3 @@
+seriatim_test(history
+  SOURCES history_test.cpp
+  LINK seriatim::history)
