@@ -11,6 +11,6 @@ seriatim_library(check
           monitors/members.cpp monitors/queue.cpp monitors/stack.cpp monitors/stays.cpp
           monitors/tally.cpp monitors/text.cpp
           search/dead_ends.cpp search/layout.cpp search/plan.cpp search/search.cpp
-          search/unfinished.cpp
+          search/stack_sweep.cpp search/unfinished.cpp
   PUBLIC seriatim::history seriatim::timeline
   PRIVATE seriatim::report seriatim::system fmt::fmt)

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "check/meter.hpp"
 #include "check/search/machine.hpp"
 #include "check/task.hpp"
 
@@ -51,5 +52,8 @@ Decision monitor_collection(const Collection& collection, const Task& task);
 
 // Its moves are numbered without the preload.
 std::unique_ptr<Machine> collection_machine(const Collection& collection, Task task);
+
+// For a stack with few operations open at once. This task has no preload.
+std::unique_ptr<Solver> stack_sweep(const Collection& collection, const Task& task, Meter& meter);
 
 }  // namespace seriatim::checking

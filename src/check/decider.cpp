@@ -11,6 +11,8 @@ constexpr std::uint64_t easy_patience = 150;
 constexpr std::uint64_t least_effort = 500;
 constexpr std::uint64_t greatest_effort = 1 << 26;
 constexpr Index shortest_window = 8;
+// A rival does not backtrack, so its work is never wasted.
+constexpr std::uint64_t rival_share = 4;
 
 }  // namespace
 
@@ -48,6 +50,8 @@ void Decider::first_round() {
   if (!machine_) machine_ = object_.machine(task_);
   if (!exact_) exact_.emplace(task_, *machine_, meter_);
   reuse_is_useless_ = machine_->completes || std::ranges::count(task_.last, none) == 0;
+  haste_is_useless_ = reuse_is_useless_;
+  rival_ = object_.rival(task_, meter_);
   run_exact(effort_, effort_ / 4);
 }
 
@@ -56,13 +60,36 @@ void Decider::later_round() {
   if (run_exact(effort_)) return;
   // While the exact search is getting on well, there is no sign of anything to refute.
   if (exact_->returns_passed() - before > task_.size() / 8) return;
-  if (!refute_in_window()) refute_by_reuse();
+  if (!ask_rival() && !confirm_in_haste() && !refute_in_window()) refute_by_reuse();
 }
 
 bool Decider::ask_monitor() {
   meter_.spend(task_.size());
   decision_ = object_.monitor(task_);
   return decision_.verdict != Verdict::unknown;
+}
+
+bool Decider::ask_rival() {
+  if (rival_) decision_ = rival_->run(rival_share * effort_);
+  return decision_.verdict != Verdict::unknown;
+}
+
+// Most unfinished operations take effect soon or never. Assuming so keeps them from piling up.
+bool Decider::confirm_in_haste() {
+  for (const std::uint64_t begun = meter_.spent();
+       !haste_is_useless_ && meter_.spent() - begun < effort_;) {
+    if (!hasty_) hasty_.emplace(task_, *machine_, meter_, Scope{.lifetime = lifetime_});
+    const Verdict verdict = hasty_->run(effort_);
+    if (verdict == Verdict::holds) {
+      decision_ = {verdict, hasty_->order()};
+      return true;
+    }
+    if (verdict == Verdict::unknown) break;
+    hasty_.reset();
+    lifetime_ *= 2;
+    haste_is_useless_ = lifetime_ >= task_.size() / 2;
+  }
+  return false;
 }
 
 bool Decider::run_exact(std::uint64_t steps, std::uint64_t patience) {

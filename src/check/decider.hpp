@@ -12,7 +12,7 @@ namespace seriatim::checking {
 
 // Decides one task, a round at a time, so that partitions can take turns. The first round settles
 // what is easy. Each later one gives twice the effort to the exact search, and as much to looser
-// searches, which can only refute but may do so far sooner.
+// or stricter searches, which can give only one of the two verdicts but may give it far sooner.
 class Decider {
  public:
   // All three must outlive it. `expect_hard` skips the attempts that only pay on easy tasks.
@@ -29,6 +29,8 @@ class Decider {
   void later_round();
   bool ask_monitor();
   bool run_exact(std::uint64_t steps, std::uint64_t patience = ~std::uint64_t{0});
+  bool ask_rival();
+  bool confirm_in_haste();
   bool refute_in_window();
   bool refute_by_reuse();
 
@@ -40,6 +42,10 @@ class Decider {
   std::uint64_t effort_ = 0;
   std::unique_ptr<Machine> machine_;
   std::optional<Search> exact_;
+  std::unique_ptr<Solver> rival_;
+  std::optional<Search> hasty_;
+  Index lifetime_ = 8;
+  bool haste_is_useless_ = false;
   std::optional<Search> reusing_;
   bool reuse_is_useless_ = false;
   std::optional<Search> window_;

@@ -42,6 +42,9 @@ class Object {
     return nullptr;
   }
 
+  // Something to run beside the search when that is slow, if there is anything.
+  virtual std::unique_ptr<Solver> rival(const Task& /*task*/, Meter& /*meter*/) { return nullptr; }
+
   // The cause in one sentence; empty if it fits none of the model's patterns.
   virtual std::string narrate(const Story& /*story*/) const { return {}; }
 };

@@ -47,6 +47,14 @@ struct Decision {
   Index stuck = none;  // If violated: the return that the search could not get past.
 };
 
+// A way to decide a task that can be paused and resumed.
+class Solver {
+ public:
+  virtual ~Solver() = default;
+  // Works for about `steps`.
+  virtual Decision run(std::uint64_t steps) = 0;
+};
+
 inline Decision violated_by(std::vector<Index> core) {
   return {.verdict = Verdict::violated, .core = std::move(core)};
 }

@@ -76,7 +76,7 @@ report::Finding finding_of(const std::string& input, const History<>& history,
                  {"states", Field::List(explanation.states.begin(), explanation.states.end())},
                  {"earliest", explanation.earliest},
                  {"minimal", explanation.minimal}}};
-  if (!explanation.minimal) {
+  if (!explanation.minimal && explanation.operations.size() > 2) {
     finding.notes.emplace_back(
         "shrinking used up its budget, so fewer operations may show this too");
   } else if (!explanation.earliest) {

@@ -156,6 +156,24 @@ TEST_P(Differential, EveryMachineSearchesExactly) {
   });
 }
 
+TEST_P(Differential, HastySearchesAndRivalsAreRightWheneverTheyDecide) {
+  for_trials(1000, 14, [&](Trial& trial) {
+    const bool loosen = trial.random() % 3 == 0;
+    const Part part(trial, loosen);
+    Meter meter;
+    const std::unique_ptr<Object> object = part.object(false);
+    if (const std::unique_ptr<Solver> rival = object->rival(part.task, meter)) {
+      const Decision decision = rival->run(1 << 30);
+      EXPECT_EQ(name_of(decision.verdict), part.holds ? "holds" : "violated");
+      EXPECT_TRUE(!part.holds || loosen || part.is_linearization(decision.order));
+    }
+    const std::unique_ptr<Machine> machine = object->machine(part.task);
+    Search search(part.task, *machine, meter, {.lifetime = 2});
+    if (machine->completes || search.run(unlimited) != Verdict::holds) return;
+    EXPECT_TRUE(part.holds && (loosen || part.is_linearization(search.order())));
+  });
+}
+
 TEST_P(Differential, LooserSearchesNeverRefuteWhatHolds) {
   for_trials(1000, 14, [&](Trial& trial) {
     const Part part(trial, trial.random() % 3 == 0);

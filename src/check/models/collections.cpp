@@ -50,6 +50,11 @@ class CollectionObject final : public Object {
     return collection_machine(collection_, collection_.with_preload(task));
   }
 
+  std::unique_ptr<Solver> rival(const Task& task, Meter& meter) override {
+    return collection_.discipline == Discipline::newest ? stack_sweep(collection_, task, meter)
+                                                        : nullptr;
+  }
+
   std::string narrate(const Story& story) const override {
     return narrate_collection(collection_, story);
   }

@@ -9,7 +9,10 @@ Layout::Layout(const Task& task, std::span<const Traits> traits, const Scope& sc
   std::vector<Index> lasts(task.size(), none);
   for (Index op = 0; op < task.size(); ++op) {
     const bool required = task.required[op] && op >= scope.from;
-    const Index last = task.last[op] != none ? task.last[op] : traits[op].useful_until;
+    Index last = task.last[op] != none ? task.last[op] : traits[op].useful_until;
+    if (task.last[op] == none && scope.lifetime != none) {
+      last = std::min({last, op + scope.lifetime, task.size() - 1});
+    }
     if (traits[op].absent || (traits[op].read_only && !required)) continue;
     if (last < std::max(op, scope.from)) continue;
     ops[op] = {.last = last, .required = required};

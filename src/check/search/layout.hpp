@@ -6,12 +6,16 @@
 
 namespace seriatim::checking {
 
-// Which part of a task a search takes on, and how loosely. Any but the default can only refute.
+// Which part of a task a search takes on, and how loosely. Any but the default gives only one
+// verdict.
 struct Scope {
   // Begin at this point, in any state; what overlaps the point may have happened already.
   Index from = 0;
   Index until = none;  // Succeed on getting past this point.
   bool reuse_unfinished = false;
+  // How many calls later an unfinished operation may still happen. This can only confirm; the rest
+  // can only refute.
+  Index lifetime = none;
 };
 
 // A task as the search walks it. Operations that overlap get different slots, so that the set of
