@@ -56,7 +56,12 @@ class Value {
     if (boxed()) release();
   }
 
-  Kind kind() const;
+  Kind kind() const {
+    if (bits_ & 1) return Kind::integer;
+    if (bits_ & false_bits) return Kind::boolean;
+    if (bits_ & short_text_tag) return Kind::string;
+    return is_null() ? Kind::null : boxed_kind();
+  }
   bool is_null() const { return bits_ == 0; }
   bool is_array() const { return kind() == Kind::array; }
   bool is_string() const { return kind() == Kind::string; }
@@ -68,7 +73,8 @@ class Value {
   }
   std::optional<std::int64_t> integer() const {
     if (bits_ & 1) return static_cast<std::int64_t>(bits_) >> 1;
-    return boxed_integer();
+    if (!is_boxed_int64()) return std::nullopt;
+    return static_cast<std::int64_t>(number());
   }
   std::optional<double> real() const;  // Of any number.
   // Short text lives inside the value, so the view lasts only as long as this very object.
@@ -108,8 +114,9 @@ class Value {
 
   bool boxed() const { return (bits_ & 0b111) == 0 && bits_ != 0; }
   Box& contents() const;
+  Kind boxed_kind() const;
   long double number() const;
-  std::optional<std::int64_t> boxed_integer() const;
+  bool is_boxed_int64() const;
   std::size_t boxed_hash() const;
   bool same_contents(const Value& other) const;
   void append_json(std::string& out) const;

@@ -58,7 +58,7 @@ class Checker {
   void split() {
     const std::vector<Index> part_of = partition_of(subject_, specialist_.get());
     if (part_of.empty()) {
-      ids_.resize(subject_.size());
+      ids_ = filled<Index>(subject_.size());
       std::iota(ids_.begin(), ids_.end(), 0);
       if (!ids_.empty()) starts_.push_back(0);
     } else {

@@ -25,7 +25,7 @@ Task make_task(const Subject& subject, std::span<Index> ids) {
     Index id;
   };
   std::vector<Timed> timed;
-  timed.reserve(ids.size());
+  make_room(timed, ids.size());
   for (const Index id : ids) {
     const auto [call, ret] = subject.interval(id);
     if (ret < call) {
@@ -39,7 +39,7 @@ Task make_task(const Subject& subject, std::span<Index> ids) {
   }
 
   const std::size_t size = ids.size();
-  Task task{std::vector<Index>(size, none), std::vector<std::uint8_t>(size)};
+  Task task{filled(size, none), std::vector<std::uint8_t>(size)};
   for (std::size_t op = 0; op < size; ++op) {
     ids[op] = timed[op].id;
     if (timed[op].ret == never) continue;
@@ -58,12 +58,12 @@ Task make_task(const Subject& subject, std::span<Index> ids) {
 }
 
 std::vector<Index> sorted_by_key(std::span<const Index> keys, Index bound) {
-  std::vector<Index> starts(std::size_t{bound} + 1);
+  std::vector<Index> starts = filled<Index>(std::size_t{bound} + 1);
   for (const Index key : keys) {
     if (key != none) ++starts[key + 1];
   }
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Index> sorted(starts.back());
+  std::vector<Index> sorted = filled<Index>(starts.back());
   for (Index i = 0; i < keys.size(); ++i) {
     if (keys[i] != none) sorted[starts[keys[i]]++] = i;
   }

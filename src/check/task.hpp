@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "history/room.hpp"
 #include "seriatim/detail/subject.hpp"
 #include "seriatim/verdict.hpp"
 
@@ -11,6 +12,8 @@ namespace seriatim::checking {
 
 using detail::Index;
 using detail::Subject;
+using history::filled;
+using history::make_room;
 
 inline constexpr Index none = ~Index{0};
 

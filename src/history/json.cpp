@@ -15,16 +15,21 @@ namespace dom = simdjson::dom;
 static_assert(history::Source::padding >= simdjson::SIMDJSON_PADDING);
 
 // The parser limits nesting to 1,024 levels, and so this recursion.
-Value to_value(const dom::element& element) {
+Value any_value(const dom::element& element);
+
+// Nearly every value is one of these, and they are worth no call.
+inline Value to_value(const dom::element& element) {
+  if (element.type() == dom::element_type::INT64) return element.get_int64().value_unsafe();
+  if (element.is_string()) return element.get_string().value_unsafe();
+  return element.is_null() ? Value() : any_value(element);
+}
+
+Value any_value(const dom::element& element) {
   switch (element.type()) {
-    case dom::element_type::INT64:
-      return element.get_int64().value_unsafe();
     case dom::element_type::UINT64:
       return element.get_uint64().value_unsafe();
     case dom::element_type::DOUBLE:
       return element.get_double().value_unsafe();
-    case dom::element_type::STRING:
-      return element.get_string().value_unsafe();
     case dom::element_type::BOOL:
       return element.get_bool().value_unsafe();
     case dom::element_type::ARRAY: {

@@ -13,7 +13,7 @@
 namespace seriatim {
 namespace history {
 
-JsonLinesHistory::Member JsonLinesHistory::member_named(std::string_view name) {
+inline JsonLinesHistory::Member JsonLinesHistory::member_named(std::string_view name) {
   if (name == "f") return f;
   if (name == "key") return key;
   if (name == "call") return call;
@@ -22,8 +22,7 @@ JsonLinesHistory::Member JsonLinesHistory::member_named(std::string_view name) {
   if (name == "return") return ret;
   if (name == "process") return process;
   if (name == "metadata") return metadata;
-  const std::string plain = plain_name(name);
-  return plain == name ? other : member_named(plain);
+  return other;
 }
 
 void JsonLinesHistory::begin_record(std::uint32_t line) {
@@ -33,7 +32,8 @@ void JsonLinesHistory::begin_record(std::uint32_t line) {
 
 void JsonLinesHistory::add_member(std::string_view name, Value&& value) {
   Operation<>& operation = history_.back();
-  const Member member = member_named(name);
+  Member member = member_named(name);
+  if (member == other) member = member_named(plain_name(name));
   if (member != other && (in_record_ >> member & 1)) {
     throw HistoryError(fmt::format("\"{}\" appears twice", name), operation.line);
   }
@@ -55,10 +55,12 @@ void JsonLinesHistory::add_member(std::string_view name, Value&& value) {
       operation.output = std::move(value);
       break;
     case call:
-      operation.call = time_of(value, "call");
+      operation.call =
+          value.integer() ? std::min(*value.integer(), never - 1) : inexact_time(value, "call");
       break;
     case ret:
-      if (!value.is_null()) operation.ret = time_of(value, "return");
+      if (!value.is_null())
+        operation.ret = value.integer() ? *value.integer() : inexact_time(value, "return");
       break;
     case metadata:
       operation.metadata = std::move(value);
@@ -68,8 +70,7 @@ void JsonLinesHistory::add_member(std::string_view name, Value&& value) {
   }
 }
 
-Time JsonLinesHistory::time_of(const Value& value, std::string_view name) {
-  if (const auto time = value.integer()) return std::min(*time, name == "call" ? never - 1 : never);
+Time JsonLinesHistory::inexact_time(const Value& value, std::string_view name) {
   if (value.kind() != Value::Kind::real) {
     throw HistoryError(
         fmt::format("\"{}\" must be a number of at most 63 bits, not {}", name, value.to_json()),

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "history/room.hpp"
 #include "seriatim/history.hpp"
 
 namespace seriatim::history {
@@ -12,7 +13,7 @@ namespace seriatim::history {
 // Makes operations of the members of Seriatim's own records.
 class JsonLinesHistory {
  public:
-  void reserve(std::size_t operations) { history_.reserve(operations); }
+  void reserve(std::size_t operations) { make_room(history_, operations); }
   void begin_record(std::uint32_t line);
   void add_member(std::string_view name, Value&& value);
   void end_record();
@@ -22,7 +23,7 @@ class JsonLinesHistory {
   enum Member : unsigned { process, f, key, input, output, call, ret, metadata, other };
 
   static Member member_named(std::string_view name);
-  Time time_of(const Value& value, std::string_view name);
+  Time inexact_time(const Value& value, std::string_view name);
   void reject_misnamed(Member member, std::string_view name,
                        std::initializer_list<std::string_view> look_alikes) const;
   void scale_real_times();

@@ -134,12 +134,7 @@ void Value::release() {
   operator delete(&box);
 }
 
-Value::Kind Value::kind() const {
-  if (bits_ & 1) return Kind::integer;
-  if (bits_ & false_bits) return Kind::boolean;
-  if (bits_ & short_text_tag) return Kind::string;
-  return is_null() ? Kind::null : contents().kind;
-}
+Value::Kind Value::boxed_kind() const { return contents().kind; }
 
 long double Value::number() const {
   if (!boxed()) return static_cast<long double>(*integer());
@@ -148,10 +143,7 @@ long double Value::number() const {
   return number;
 }
 
-std::optional<std::int64_t> Value::boxed_integer() const {
-  if (kind() != Kind::integer || number() >= 0x1p63L) return std::nullopt;
-  return static_cast<std::int64_t>(number());
-}
+bool Value::is_boxed_int64() const { return kind() == Kind::integer && number() < 0x1p63L; }
 
 std::optional<double> Value::real() const {
   if (kind() != Kind::integer && kind() != Kind::real) return std::nullopt;

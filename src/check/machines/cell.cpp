@@ -15,7 +15,7 @@ class CellMachine final : public Machine {
       : accesses_(cell.accesses), forgotten_(cell.values), values_(cell.values + 1) {
     values_[0].writers = 1;
     for (Index op = 0; op < task.size(); ++op) study(task, op);
-    traits.reserve(task.size());
+    make_room(traits, task.size());
     for (Index op = 0; op < task.size(); ++op) traits.push_back(traits_of(op));
   }
 

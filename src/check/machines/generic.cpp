@@ -15,7 +15,7 @@ class ModelMachine final : public Machine {
  public:
   ModelMachine(const Subject& subject, std::span<const Index> ids)
       : ids_(ids), states_(subject.state_space()) {
-    traits.reserve(ids.size());
+    make_room(traits, ids.size());
     for (const Index id : ids) {
       const detail::Hints hints = subject.hints(id);
       traits.push_back({.read_only = hints.read_only,

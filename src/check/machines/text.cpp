@@ -22,7 +22,7 @@ class TextMachine final : public Machine {
       : text_(text), after_put_(task.size()), read_before_(text.readings.size()) {
     detail::Numbering kinds;
     std::vector<Index> samples;
-    traits.reserve(task.size());
+    make_room(traits, task.size());
     for (Index op = 0; op < task.size(); ++op) {
       const Text::Access& access = text.accesses[op];
       if (access.action < Text::Action::put) {

@@ -19,8 +19,8 @@ class CollectionObject final : public Object {
     collection_.discipline = discipline;
     collection_.preloaded = static_cast<Index>(start.size());
     std::vector<Collection::Access>& accesses = collection_.accesses;
-    accesses.reserve(start.size() + ids.size());
-    ValueNumbers values;
+    make_room(accesses, start.size() + ids.size());
+    ValueNumbers values(ids.size());
     for (const Value& value : start) accesses.push_back({Action::insert, values(value)});
     for (const Index id : ids) {
       const Operation<>& operation = history[id];

@@ -40,17 +40,36 @@ models::Specialist opening(Opener opener);
 // Numbers values as they are met.
 class ValueNumbers {
  public:
+  // Integers below about twice `expected` are looked up directly, which spares a cache miss each.
+  explicit ValueNumbers(std::size_t expected = 0) : direct_below_(2 * expected) {}
+
   Index operator()(const Value& value) {
-    const Index number =
-        numbering_.number(value.hash(), [&](Index known) { return values_[known] == value; });
-    if (number == values_.size()) values_.push_back(value);
+    Index& number = place_of(value);
+    if (number == none) {
+      number = size();
+      values_.push_back(value);
+    }
     return number;
   }
-  Index size() const { return numbering_.size(); }
+  Index size() const { return static_cast<Index>(values_.size()); }
   const Value& operator[](Index number) const { return values_[number]; }
 
  private:
+  Index& place_of(const Value& value) {
+    const auto integer = static_cast<std::size_t>(value.integer().value_or(-1));
+    if (integer < direct_below_) {
+      if (integer >= direct_.size()) direct_.resize(integer + integer / 8 + 1, none);
+      return direct_[integer];
+    }
+    const Index other = numbering_.number(
+        value.hash(), [&](Index known) { return values_[others_[known]] == value; });
+    return other < others_.size() ? others_[other] : others_.emplace_back(none);
+  }
+
+  std::size_t direct_below_;
+  std::vector<Index> direct_;
   detail::Numbering numbering_;
+  std::vector<Index> others_;
   std::vector<Value> values_;
 };
 

@@ -13,7 +13,7 @@ class KeyValueObject final : public Object {
  public:
   KeyValueObject(const History<>& history, std::span<const Index> ids, std::string_view start) {
     text_.start = start;
-    text_.accesses.reserve(ids.size());
+    make_room(text_.accesses, ids.size());
     std::vector<std::pair<std::string_view, Index>> gets;
     for (const Index id : ids) {
       const Text::Access access = compile(history[id]);

@@ -11,10 +11,14 @@ namespace {
 
 class RegisterObject final : public Object {
  public:
-  RegisterObject(const History<>& history, std::span<const Index> ids, const Value& start) {
+  RegisterObject(const History<>& history, std::span<const Index> ids, const Value& start)
+      : values_(ids.size()) {
     values_(start);
-    cell_.accesses.reserve(ids.size());
-    for (const Index id : ids) cell_.accesses.push_back(compile(history[id]));
+    make_room(cell_.accesses, ids.size());
+    for (const Index id : ids) {
+      cell_.accesses.push_back(compile(history[id]));
+      has_unfinished_ |= !history[id].returned();
+    }
     cell_.values = values_.size();
   }
 
@@ -23,6 +27,8 @@ class RegisterObject final : public Object {
     return decision.verdict == Verdict::unknown ? monitor_distinct_writes(cell_, task) : decision;
   }
 
+  // With unfinished operations, even an easy search costs more than the monitor.
+  bool monitor_first() const override { return has_unfinished_; }
   std::unique_ptr<Machine> machine(const Task& task) override { return cell_machine(cell_, task); }
 
   std::string narrate(const Story& story) const override {
@@ -110,6 +116,7 @@ class RegisterObject final : public Object {
 
   ValueNumbers values_;
   Cell cell_;
+  bool has_unfinished_ = false;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ class ElementObject final : public Object {
   ElementObject(const History<>& history, std::span<const Index> ids, const std::set<Value>& start)
       : element_(history[ids[0]].input.input), absent_(start.contains(element_)) {
     cell_.values = 2;
-    cell_.accesses.reserve(ids.size());
+    make_room(cell_.accesses, ids.size());
     for (const Index id : ids) cell_.accesses.push_back(compile(history[id], absent_));
   }
 

@@ -92,7 +92,7 @@ class DistinctValues {
         empties_.push_back(op);
       }
     }
-    stays_.reserve(collection_.values);
+    make_room(stays_, collection_.values);
     const auto add = [&](Index value) {
       const Index in = insertion[value];
       const Index out = removal[value];
@@ -137,7 +137,7 @@ class DistinctValues {
 
 Task Collection::with_preload(const Task& task) const {
   Task longer{{}, std::vector<std::uint8_t>(preloaded, true)};
-  longer.last.reserve(preloaded + task.size());
+  make_room(longer.last, preloaded + task.size());
   for (Index op = 0; op < preloaded; ++op) longer.last.push_back(op);
   for (const Index last : task.last) longer.last.push_back(last == none ? none : last + preloaded);
   longer.required.insert(longer.required.end(), task.required.begin(), task.required.end());

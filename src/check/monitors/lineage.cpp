@@ -37,7 +37,7 @@ class Lineage {
     }
     if (!all_are_members() || !order_blocks(start_is_used)) return violated_by(core_);
     Decision decision{.verdict = Verdict::holds};
-    decision.order.reserve(members_.size());
+    make_room(decision.order, members_.size());
     for (const Block& block : blocks_) {
       decision.order.insert(decision.order.end(), members_.begin() + block.begin,
                             members_.begin() + block.end);

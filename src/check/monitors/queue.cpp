@@ -14,7 +14,7 @@ Decision order_queue(const Task& task, std::span<const Stay> stays,
   const auto count = static_cast<Index>(stays.size());
   // Items are the stays, and after them the empties.
   std::vector<Index> lasts;
-  lasts.reserve(count + empties.size());
+  make_room(lasts, count + empties.size());
   for (const Stay& stay : stays) lasts.push_back(stay.in_last);
   const std::vector<Index> by_in = sorted_by_key(lasts, never_point + 1);
   for (Index i = 0; i < count; ++i) lasts[i] = stays[i].out_last;

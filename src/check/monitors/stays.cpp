@@ -7,8 +7,8 @@ namespace seriatim::checking {
 void Placement::place(Index op, Index point, Phase phase, Index rank) {
   if (point >= never_ || op == none) return;
   if (entries_.empty()) {
-    points_.reserve(never_);
-    entries_.reserve(never_);
+    make_room(points_, never_);
+    make_room(entries_, never_);
   }
   points_.push_back(point);
   entries_.push_back({phase, rank, op});

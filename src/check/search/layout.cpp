@@ -5,8 +5,8 @@
 namespace seriatim::checking {
 
 Layout::Layout(const Task& task, std::span<const Traits> traits, const Scope& scope)
-    : ops(task.size()) {
-  std::vector<Index> lasts(task.size(), none);
+    : ops(filled<Op>(task.size())) {
+  std::vector<Index> lasts = filled(task.size(), none);
   for (Index op = 0; op < task.size(); ++op) {
     const bool required = task.required[op] && op >= scope.from;
     Index last = task.last[op] != none ? task.last[op] : traits[op].useful_until;

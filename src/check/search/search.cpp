@@ -25,9 +25,9 @@ Search::Search(const Task& task, Machine& machine, Meter& meter, const Scope& sc
       masks_(2 * words_),
       occupant_(layout_.slots, none),
       view_{.owed = owed(), .occupant = occupant_} {
-  trail_.reserve(layout_.returns.size());
-  frames_.reserve(layout_.returns.size() + 1);
-  frame_masks_.reserve(frames_.capacity() * std::min<std::size_t>(masks_.size(), 4));
+  make_room(trail_, layout_.returns.size());
+  make_room(frames_, layout_.returns.size() + 1);
+  make_room(frame_masks_, frames_.capacity() * std::min<std::size_t>(masks_.size(), 4));
   meter.spend(task.size() / 4);
 }
 
@@ -257,7 +257,7 @@ std::vector<Index> Search::order() {
     if (!(entry & hidden_flag)) taken[entry] = true;
   }
   std::vector<Index> order;
-  order.reserve(trail.size());
+  make_room(order, trail.size());
   for (const Index entry : trail) {
     const Index op = entry & ~hidden_flag;
     if (op == entry || !taken[op]) order.push_back(op);
