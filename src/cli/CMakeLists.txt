@@ -7,7 +7,11 @@ target_compile_definitions(seriatim_cli PRIVATE SERIATIM_VERSION="${PROJECT_VERS
 target_link_libraries(seriatim_cli PRIVATE seriatim::report seriatim::system CLI11::CLI11 fmt::fmt)
 seriatim_export(seriatim_cli cli)
 
-foreach(engine IN LISTS SERIATIM_ENGINES)
+set(engines ${SERIATIM_ENGINES})
+if(NOT TARGET seriatim::explore)
+  list(REMOVE_ITEM engines explore)
+endif()
+foreach(engine IN LISTS engines)
   if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${engine}.cmake")
     include(${engine}.cmake)
     string(TOUPPER ${engine} name)

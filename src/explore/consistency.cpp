@@ -177,7 +177,8 @@ void Consistency::reach(Position position) {
 // Follows po≠loc;hb;po≠loc backwards from an access.
 void Consistency::reach_through_other_locations(const Access& access) {
   const auto skip_accesses_to = [&](LocationId location, Position position) {
-    while (graph_[position].accesses_memory() && graph_[position].location == location) {
+    while ((graph_[position].accesses_memory() && graph_[position].location == location) ||
+           graph_[position].operation.kind == Kind::choice) {
       position = graph_[position].previous;
     }
     return position;

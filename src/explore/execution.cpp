@@ -42,6 +42,7 @@ bool Execution::is_enabled(ThreadId thread) {
     program_.next(joined);  // It may finish without a step.
     return !program_.failed && !(program_.live & only(joined));
   }
+  if (operation.kind == Kind::await) return graph_.arrivals(operation.address) >= operation.operand;
   if (operation.wait == Wait::never) return true;
   const LocationId location = program_.locate(thread);
   return !program_.failed && !operation.waits_on(graph_.location(location).writes.back().value);
@@ -72,7 +73,8 @@ bool Execution::fits(Step& step, const Pending& pending) {
                                                 : 0;
   }
   if (step.kind != operation.kind || operation.kind >= Kind::finished) return false;
-  if (operation.kind == Kind::join && !is_enabled(step.thread)) return false;
+  const bool waits = operation.kind == Kind::join || operation.kind == Kind::await;
+  if (waits && !is_enabled(step.thread)) return false;
   if (operation.accesses_memory() &&
       step.slot > graph_.location(pending.access.location).last_slot()) {
     return false;

@@ -101,9 +101,7 @@ void Execution::each_way(const Pending& pending, Offer offer) {
 
   const Location& location = graph_.location(pending.access.location);
   const unsigned last = location.last_slot();
-  const unsigned coherent = last == 0 || operation.has(trait::latest)
-                                ? last
-                                : consistency_.coherent_floor(pending.access);
+  const unsigned coherent = last == 0 ? last : consistency_.coherent_floor(pending.access);
   std::optional<unsigned> floors[2];
   const auto is_allowed = [&](unsigned slot, bool seq_cst) {
     if (slot == last) return true;

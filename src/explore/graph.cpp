@@ -63,6 +63,12 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
     // This covers the plain accesses after the thread's last event too.
     views.happens_before[joined] = position;
     event.silent = false;
+  } else if (operation.kind == Kind::arrive) {
+    event.epoch = position;
+    event.silent = false;
+    event.found = arrivals(operation.address) - operation.operand;
+  } else if (operation.kind == Kind::await) {
+    arrivals(operation.address, operation.operand, &views);
   } else if (operation.kind == Kind::fence) {
     add_fence(event, views);
   } else {
@@ -141,6 +147,20 @@ void Graph::add_thread(const Event& event) {
     }
   }
   width_ = needed;
+}
+
+std::uint64_t Graph::arrivals(std::uintptr_t barrier, std::uint64_t up_to, Views* views) const {
+  std::uint64_t count = 0;
+  for (unsigned position = 1; position <= size_; ++position) {
+    const Operation& operation = events_[position].operation;
+    if (operation.kind != Kind::arrive || operation.address != barrier) continue;
+    if (count < up_to) {
+      views->happens_before.join(views_[position].happens_before, width_);
+      views->causes.join(views_[position].causes, width_);
+    }
+    count += operation.operand;
+  }
+  return count;
 }
 
 void Graph::truncate(Position size) {

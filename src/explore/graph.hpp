@@ -125,6 +125,10 @@ class Graph {
   // One access is before another in extended coherence order exactly when its rank is lower.
   unsigned rank_of(const Event& event) const { return 2 * index_of(event) + !event.writes; }
 
+  // How many have arrived at a barrier. The first `up_to` of them are added to `views`.
+  std::uint64_t arrivals(std::uintptr_t barrier, std::uint64_t up_to = 0,
+                         Views* views = nullptr) const;
+
   unsigned seq_cst_fences() const { return seq_cst_fences_; }
   // Whether every access is seq_cst, and no thread follows a twin.
   bool is_all_seq_cst() const { return departures_from_sc_ == 0; }

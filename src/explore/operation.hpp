@@ -47,6 +47,9 @@ enum class Kind : std::uint8_t {
   choice,  // Picks a number below `operand`.
   spawn,   // `operand` is one more than a thread that the new one is interchangeable with, or zero.
   join,    // `operand` is the thread.
+  // Arrivals at a barrier do not depend on one another, so their order is not explored.
+  arrive,  // Adds `operand` to the arrivals at `address`, and finds how many came before.
+  await,   // Goes on once there have been `operand` of them.
   // The rest are states of a thread that will take no further step.
   finished,
   abandoned,  // An assumption failed.
@@ -90,13 +93,14 @@ enum class Role : std::uint8_t {
   spurious_choice,
   timeout_choice,
   user_choice,
+  mark,
 };
 
 constexpr bool changes_lock(Role role) { return role >= Role::lock && role <= Role::unlock_shared; }
 
 namespace trait {
-inline constexpr std::uint8_t weak = 1;    // A compare-exchange that may fail spuriously.
-inline constexpr std::uint8_t latest = 2;  // Only the latest write need be read.
+inline constexpr std::uint8_t weak = 1;  // A compare-exchange that may fail spuriously.
+
 // What the thread did between its previous operation and this one.
 inline constexpr std::uint8_t after_effect = 4;
 inline constexpr std::uint8_t after_stack_write = 8;
@@ -121,6 +125,7 @@ struct Operation {
   std::uint8_t traits;
 
   bool accesses_memory() const { return kind <= Kind::compare_exchange; }
+  bool is_step() const { return kind < Kind::finished; }
   bool reads() const { return accesses_memory() && kind != Kind::store; }
   bool has(std::uint8_t some) const { return (traits & some) != 0; }
 

@@ -19,7 +19,7 @@ namespace seriatim::exploration {
 
 void Revisits::add(const Step& write, const Pending& pending) {
   const Location& location = graph_.location(pending.access.location);
-  if (location.reads.empty() || pending.operation.has(trait::latest)) return;
+  if (location.reads.empty()) return;
   graph_.causes_of_next(write.thread, pending.access.previous, causes_);
   if (pending.operation.reads()) {
     causes_.join(graph_.views(location.writes[write.slot].event).causes, graph_.width());
@@ -46,7 +46,7 @@ void Revisits::find_reads(LocationId location) {
     if (!graph_.includes(causes_, position)) {
       if (step.has(Step::pinned) || !is_maximal(event)) {
         barrier = std::max(barrier, step.stamp);
-      } else if (event.reads && event.location == location && !event.operation.has(trait::latest)) {
+      } else if (event.reads && event.location == location) {
         reads_.push_back(position);
       }
     }

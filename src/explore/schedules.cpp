@@ -104,8 +104,8 @@ void Search::extend_at_random(ThreadId thread) {
   take(step, pending);
 }
 
-Search::Probe Search::probe() {
-  add_work({});
+Search::Probe Search::probe(const Path& from) {
+  add_work(from);
   probing_ = true;
   probe_weight_ = 1;
   Ending ending;

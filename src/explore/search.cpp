@@ -229,7 +229,8 @@ Ending Search::conclude() {
     execution_.each_way(pending, [&](unsigned slot, unsigned variant, bool) {
       step.slot = slot;
       step.variant = variant;
-      revisits_.add(step, pending);
+      const Value found = graph_.location(pending.access.location).writes[slot].value;
+      if (operation.writes(found, variant)) revisits_.add(step, pending);
     });
   }
   if (probing_ && jumps_at_random()) return Ending::blocked;

@@ -38,7 +38,7 @@ class Search {
     double weight;
   };
   // Walks down the search tree at random. The mean weight of many walks is the number of leaves.
-  Probe probe();
+  Probe probe(const Path& from);
 
   // The steps of the execution that has just ended.
   Path path() const;

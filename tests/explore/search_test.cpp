@@ -186,7 +186,7 @@ TEST(Search, ProbesEstimateTheCount) {
     constexpr unsigned probes = 20000;
     double total = 0;
     for (unsigned i = 0; i < probes; ++i) {
-      const Search::Probe probe = harness.search.probe();
+      const Search::Probe probe = harness.search.probe({});
       if (probe.ending == Ending::complete) total += probe.weight;
     }
     harness.run();

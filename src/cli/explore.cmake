@@ -1,0 +1,3 @@
+target_sources(seriatim_cli PRIVATE explore.cpp explore_pieces.cpp explore_program.cpp)
+target_link_libraries(seriatim_cli PRIVATE seriatim_explore_host seriatim::timeline)
+add_dependencies(seriatim_cli seriatim_explore)

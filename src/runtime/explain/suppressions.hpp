@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/explain/recorder.hpp"
+
+namespace seriatim::runtime {
+
+// If the machine's failure is a race that the user has suppressed, adds its plain accesses to the
+// lessons. Returns whether there was anything new to add.
+bool suppress(const Machine& machine, Recorder& recorder, Lessons& lessons);
+
+}  // namespace seriatim::runtime

@@ -1,0 +1,83 @@
+// A thread's private state is its next operation, the registers that a call preserves, and its
+// stack.
+#include <array>
+
+#include "runtime/machine/machine.hpp"
+
+namespace seriatim::runtime {
+
+namespace {
+
+// Sums a strong mix of each pair of words and its place, so that pairs do not wait for one another.
+class Hash {
+ public:
+  void add(std::uint64_t first, std::uint64_t second) {
+    const Value product = Value{first ^ key_} * (second ^ std::rotl(key_, 29) ^ 0xe7037ed1a0b428db);
+    sum_ += static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    key_ += 0x9e3779b97f4a7c15;
+  }
+  std::uint64_t value() const { return sum_ | 1; }
+
+ private:
+  std::uint64_t key_ = 0xa0761d6478bd642f;
+  std::uint64_t sum_ = 0;
+};
+
+// Blanks readings of the virtual clock, which differ in each iteration of a loop that polls with a
+// timeout. Whether such a loop ends with time is settled by letting time pass; see loops.cpp.
+class TimeFilter {
+ public:
+  std::uint64_t operator()(std::uint64_t word) {
+    const bool is_fraction = after_seconds_ && word < one_second;
+    after_seconds_ = is_time(word, one_second);
+    const bool blank = is_fraction || after_seconds_ || is_time(word, 1) || is_time(word, 1'000) ||
+                       is_time(word, 1'000'000);
+    return blank ? 0 : word;
+  }
+
+ private:
+  static bool is_time(std::uint64_t word, std::uint64_t unit) {
+    return word - clock_start / unit < clock_span / unit;
+  }
+  bool after_seconds_ = false;
+};
+
+void add_stack(Hash& hash, const Thread& thread, const DeadState& dead, auto filter) {
+  const auto* words = pointer_to<const std::uint64_t>(thread.stack_pointer);
+  const auto saved = [&](int i) { return dead.registers >> i & 1 ? 0 : filter(words[i]); };
+  for (int i = 0; i < saved_registers; i += 2) hash.add(saved(i), saved(i + 1));
+
+  constexpr std::uint64_t masks[] = {~std::uint64_t{0}, ~std::uint64_t{0} << 32, 0xffff'ffff, 0};
+  const auto* end = reinterpret_cast<const std::uint64_t*>(&thread);
+  std::uint64_t dead_slots = dead.stack;
+  for (words += saved_registers + 1; words + 1 < end; words += 2, dead_slots >>= 4) {
+    const std::uint64_t first = filter(words[0] & masks[dead_slots & 3]);
+    hash.add(first, filter(words[1] & masks[dead_slots >> 2 & 3]));
+  }
+}
+
+}  // namespace
+
+std::uint64_t Machine::fingerprint(ThreadId id) {
+  if (fingerprint_steps_ == steps_ && fingerprint_thread_ == id) return known_fingerprint_;
+  const Thread& thread = thread_of(id);
+  const Operation& operation = thread.operation;
+  const Address return_address = pointer_to<Address>(thread.stack_pointer)[saved_registers];
+  DeadState dead = liveness.after_call(return_address);
+  // Under a lock, other threads may read what this one only ever writes.
+  if (operation.role != Role::atomic || thread.held_locks != 0) dead.stack = 0;
+
+  Hash hash;
+  hash.add(return_address, thread.held_locks + thread.leaps);
+  for (const Value value : {operation.operand, operation.expected}) hash.add(value, value >> 64);
+  if (thread.uses_clock) {
+    add_stack(hash, thread, dead, TimeFilter());
+  } else {
+    add_stack(hash, thread, dead, [](std::uint64_t word) { return word; });
+  }
+  fingerprint_steps_ = steps_;
+  fingerprint_thread_ = id;
+  return known_fingerprint_ = hash.value();
+}
+
+}  // namespace seriatim::runtime

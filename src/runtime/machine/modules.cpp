@@ -1,0 +1,91 @@
+#include "runtime/machine/modules.hpp"
+
+#include <link.h>
+#include <sys/auxv.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <span>
+#include <string_view>
+
+namespace seriatim::runtime {
+
+constinit Modules modules;
+
+namespace {
+
+const ElfW(Dyn) * executable_dynamic = nullptr;
+
+int add_module(dl_phdr_info* info, std::size_t, void*) {
+  const std::span headers(info->dlpi_phdr, info->dlpi_phnum);
+  const auto range_of = [&](const ElfW(Phdr) & header) {
+    return Range{info->dlpi_addr + header.p_vaddr,
+                 info->dlpi_addr + header.p_vaddr + header.p_memsz};
+  };
+  Range image{UINTPTR_MAX, 0};
+  Address read_only_end = 0;
+  for (const auto& header : headers) {
+    const Range range = range_of(header);
+    if (header.p_type == PT_LOAD)
+      image = {std::min(image.begin, range.begin), std::max(image.end, range.end)};
+    if (header.p_type == PT_GNU_RELRO) read_only_end = range.end;
+    if (header.p_type == PT_DYNAMIC && modules.images.empty()) {
+      executable_dynamic = pointer_to<ElfW(Dyn)>(range.begin);
+      modules.executable_base = info->dlpi_addr;
+    }
+  }
+  modules.images.push_back(image);
+
+  const std::string_view name = info->dlpi_name;
+  if (image.contains(address_of(&modules))) modules.runtime = image;
+  if (name.ends_with("/libc.so.6")) modules.system[0] = image;
+  if (image.contains(getauxval(AT_BASE))) modules.system[1] = image;
+  if (name.ends_with("/libgcc_s.so.1")) modules.system[2] = image;
+  const auto is_named = [&](std::string_view part) { return name.find(part) != name.npos; };
+  const bool serves_runtime = is_named("/libdw.so") || is_named("/libelf.so") || is_named("/libZy");
+  const bool is_program = !modules.is_system(image.begin) && !serves_runtime;
+
+  for (const auto& header : headers) {
+    const Range range = range_of(header);
+    if (header.p_type == PT_LOAD && (header.p_flags & PF_W) && is_program &&
+        range.end > read_only_end) {
+      modules.program_data.push_back({std::max(range.begin, read_only_end), range.end});
+    }
+    // A library that was opened later has its block on the heap, not beside the thread pointer.
+    const auto offset =
+        static_cast<std::ptrdiff_t>(address_of(info->dlpi_tls_data) - thread_pointer());
+    if (header.p_type != PT_TLS || offset >= 0 ||
+        offset < -static_cast<std::ptrdiff_t>(gigabyte / 2))
+      continue;
+    modules.lowest_thread_local = std::min(modules.lowest_thread_local, offset);
+    if (is_program) {
+      modules.thread_locals.push_back(
+          {offset, header.p_memsz, {range.begin, range.begin + header.p_filesz}});
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+
+void find_modules() {
+  dl_iterate_phdr(add_module, nullptr);
+  modules.errno_offset = static_cast<std::ptrdiff_t>(address_of(&errno) - thread_pointer());
+}
+
+void run_constructors(int count, char** arguments, char** environment) {
+  using Constructor = void (*)(int, char**, char**);
+  Constructor* constructors = nullptr;
+  std::size_t bytes = 0;
+  for (const ElfW(Dyn)* entry = executable_dynamic; entry->d_tag != DT_NULL; ++entry) {
+    if (entry->d_tag == DT_INIT_ARRAY) {
+      constructors = pointer_to<Constructor>(modules.executable_base + entry->d_un.d_ptr);
+    }
+    if (entry->d_tag == DT_INIT_ARRAYSZ) bytes = entry->d_un.d_val;
+  }
+  for (const Constructor constructor : std::span(constructors, bytes / sizeof(Constructor))) {
+    constructor(count, arguments, environment);
+  }
+}
+
+}  // namespace seriatim::runtime
