@@ -17,44 +17,44 @@ function {:inline} BetweenSet<V>(h: Links V, a, c: Link): [Loc]bool {
 }
 
 // Walks of no step and of one.
-axiom {:ctor "Node"} (forall<V> h: Links V, a: Link :: Reaches(h, a, a));
-axiom {:ctor "Node"} (forall<V> h: Links V, p: Loc :: {h[One(p)]}
+axiom (forall<V> h: Links V, a: Link :: Reaches(h, a, a));
+axiom (forall<V> h: Links V, p: Loc :: {h[One(p)]}
   Reaches(h, Some(p), h[One(p)]->next));
-axiom {:ctor "Node"} (forall<V> h: Links V, p: Loc, b: Link :: {h[One(p)], Reaches(h, Some(p), b)}
+axiom (forall<V> h: Links V, p: Loc, b: Link :: {h[One(p)], Reaches(h, Some(p), b)}
   Reaches(h, Some(p), b) && b != Some(p) ==>
     h[One(p)]->next != Some(p) && Between(h, Some(p), h[One(p)]->next, b));
 
 // What one walk meets is in a linear order that begins at its start.
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b: Link :: {Reaches(h, a, b)}
+axiom (forall<V> h: Links V, a, b: Link :: {Reaches(h, a, b)}
   Reaches(h, a, b) ==> Between(h, a, a, b));
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b: Link :: {Between(h, a, b, a)}
+axiom (forall<V> h: Links V, a, b: Link :: {Between(h, a, b, a)}
   Between(h, a, b, a) ==> b == a);
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c: Link :: {Reaches(h, a, b), Reaches(h, a, c)}
+axiom (forall<V> h: Links V, a, b, c: Link :: {Reaches(h, a, b), Reaches(h, a, c)}
   Reaches(h, a, b) && Reaches(h, a, c) ==> Between(h, a, b, c) || Between(h, a, c, b));
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c: Link :: {Between(h, a, b, c)}
+axiom (forall<V> h: Links V, a, b, c: Link :: {Between(h, a, b, c)}
   Between(h, a, b, c) ==> Reaches(h, a, b) && Reaches(h, b, c));
 
 // Walks join, and a point on either half of a walk is on the whole.
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c: Link :: {Reaches(h, a, b), Reaches(h, b, c)}
+axiom (forall<V> h: Links V, a, b, c: Link :: {Reaches(h, a, b), Reaches(h, b, c)}
   Reaches(h, a, b) && Reaches(h, b, c) ==> Reaches(h, a, c));
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c, m: Link ::
+axiom (forall<V> h: Links V, a, b, c, m: Link ::
   {Between(h, a, b, c), Between(h, a, m, b)}
   Between(h, a, b, c) && Between(h, a, m, b) ==> Between(h, a, m, c) && Between(h, m, b, c));
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c, m: Link ::
+axiom (forall<V> h: Links V, a, b, c, m: Link ::
   {Between(h, a, b, c), Between(h, b, m, c)}
   Between(h, a, b, c) && Between(h, b, m, c) ==> Between(h, a, m, c) && Between(h, a, b, m));
 
 // Each of the two relations defines the other.
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c: Link :: {Between(h, a, b, c)}
+axiom (forall<V> h: Links V, a, b, c: Link :: {Between(h, a, b, c)}
   Between(h, a, b, c) == (Avoiding(h, a, b, c) && Avoiding(h, a, c, c)));
-axiom {:ctor "Node"} (forall<V> h: Links V, a, b, c: Link :: {Avoiding(h, a, b, c)}
+axiom (forall<V> h: Links V, a, b, c: Link :: {Avoiding(h, a, b, c)}
   Avoiding(h, a, b, c) == (Between(h, a, b, c) || (Reaches(h, a, b) && !Reaches(h, a, c))));
 
 // After p's node is replaced, a walk either never leaves p, or leaves it once by the new link.
 function {:inline} AvoidingBoth<V>(h: Links V, a, b, c, d: Link): bool {
   Avoiding(h, a, b, c) && Avoiding(h, a, b, d)
 }
-axiom {:ctor "Node"} (forall<V> h: Links V, p: Loc, node: Node V, a, b, c: Link ::
+axiom (forall<V> h: Links V, p: Loc, node: Node V, a, b, c: Link ::
   {Avoiding(h[One(p) := node], a, b, c)}
   Avoiding(h[One(p) := node], a, b, c) ==
     (AvoidingBoth(h, a, b, c, Some(p)) ||

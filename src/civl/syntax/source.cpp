@@ -64,8 +64,8 @@ std::string Sources::quote(Span span) const {
 
 report::Finding& Diagnostics::add(Verdict verdict, std::string kind, Span where,
                                   std::string message) {
-  const bool first_error = verdict == Verdict::error && !std::exchange(has_errors_, true);
-  const bool full = findings_.size() >= most_findings && !first_error;
+  const bool full = findings_.size() >= most_findings && verdict <= worst_;
+  worst_ = worst(worst_, verdict);
   if (full || !seen_.emplace(where, message).second) return discarded_ = {};
   return findings_.emplace_back(report::Finding{.verdict = verdict,
                                                 .kind = std::move(kind),

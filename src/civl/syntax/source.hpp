@@ -62,7 +62,8 @@ class Diagnostics {
     return {sources_.locate(where), std::move(text)};
   }
 
-  bool has_errors() const { return has_errors_; }
+  std::size_t size() const { return findings_.size(); }
+  bool has_errors() const { return worst_ == Verdict::error; }
   // In the order of the source.
   std::vector<report::Finding> take();
 
@@ -71,7 +72,7 @@ class Diagnostics {
   std::vector<report::Finding> findings_;
   std::set<std::pair<Span, std::string>> seen_;
   report::Finding discarded_;
-  bool has_errors_ = false;
+  Verdict worst_ = Verdict::holds;
 };
 
 }  // namespace seriatim::civl

@@ -259,6 +259,14 @@ void Checker::check_datatype(const TypeDeclaration& datatype) {
 }
 
 void Checker::check_function(Function& function) {
+  if (const Attribute* builtin =
+          function.from_library ? nullptr : function.attributes.find("builtin")) {
+    const std::set<std::string> known{"div", "mod", "rem", "abs"};
+    if (builtin->labels.size() != 1 || !known.contains(builtin->labels[0])) {
+      fail("unsupported", builtin->span,
+           "built-in functions other than div, mod, rem and abs are not supported");
+    }
+  }
   if (!function.body) return;
   begin(function.name.span, function.type_parameters, States::none);
   for (Variable* parameter : function.parameters) {
@@ -306,6 +314,11 @@ void Checker::check_axiom(Axiom& axiom) {
 
 void Checker::check_specification(Procedure& procedure) {
   procedure_ = &procedure;
+  if (const Attribute* inlined = procedure.kind == Procedure::Kind::sequential
+                                     ? procedure.attributes.find("inline")
+                                     : nullptr) {
+    fail("unsupported", inlined->span, "inlined procedures are not supported");
+  }
   const States most = procedure.is_pure ? States::none : States::two;
   const States before = std::min(most, States::one);
   begin(procedure.name.span, procedure.type_parameters, before);

@@ -1,0 +1,267 @@
+#include "civl/prover/discharge.hpp"
+
+#include <fmt/core.h>
+
+#include "civl/prover/query.hpp"
+#include "report/wording.hpp"
+#include "smt/rewrite.hpp"
+
+namespace seriatim::civl {
+namespace {
+
+using Kind = smt::Answer::Kind;
+
+std::uint64_t knob(const char* name, std::uint64_t otherwise) {
+  return std::getenv(name) ? std::atoll(std::getenv(name)) : otherwise;
+}
+
+// Effort is in Z3's units, of which it gets through a few million a second.
+const std::uint64_t first_effort = knob("EFFORT", 1'000'000);
+constexpr std::uint64_t consistency_effort = 100'000;
+const std::size_t goals_in_query = knob("GOALS", 32);
+constexpr std::size_t premises_in_query = 16;
+
+struct Attempt {
+  std::uint64_t effort;
+  bool use_models = false;
+  const char* options = "";
+};
+
+// For a goal that the first attempt did not settle. Each has a new seed.
+constexpr Attempt after_giving_up[] = {{2'000'000}, {300'000, true}};
+constexpr Attempt after_exhaustion[] = {
+    {3'000'000},
+    {3'000'000, false, "(set-option :smt.arith.solver 2)"},
+    {10'000'000},
+    {10'000'000, false, "(set-option :smt.case_split 3)(set-option :auto_config false)"},
+    {2'000'000, true},
+    {30'000'000},
+    {100'000'000}};
+
+}  // namespace
+
+Term Discharger::failure_of(const Goals& goals, bool keep_quantifiers) {
+  std::vector<std::pair<const Facts*, Term>> pairs;
+  for (const Goal& goal : goals) pairs.emplace_back(goal.obligation->facts, goal.term);
+  const std::lock_guard lock(mutex_);
+  return some_goal_fails(machine_, pairs, keep_quantifiers);
+}
+
+smt::Script Discharger::script_of(const Obligation& obligation) {
+  return write_script(
+      machine_.terms,
+      failure_of({{&obligation, nullptr, machine_.terms.all(obligation.goals)}}, true));
+}
+
+std::vector<Outcome> Discharger::discharge(const std::vector<Obligation>& obligations,
+                                           bool thorough) {
+  std::vector<Outcome> outcomes(obligations.size());
+  std::vector<Goals> batches;
+  for (std::size_t i = 0; i < obligations.size(); ++i) {
+    const Obligation& obligation = obligations[i];
+    if (i == 0 || obligation.group != obligations[i - 1].group ||
+        batches.back().size() >= goals_in_query)
+      batches.emplace_back();
+    for (Term goal : obligation.goals) batches.back().push_back({&obligation, &outcomes[i], goal});
+  }
+  for (Goals& batch : batches) submit(std::move(batch), thorough, false);
+  solvers_.wait([&] { show_progress(); });
+  progress_.clear();
+  return outcomes;
+}
+
+// What has already proved hard goes first; of the rest, that with the most quantifiers.
+void Discharger::submit(Goals goals, bool thorough, bool is_urgent) {
+  std::size_t weight = goals.size();
+  for (const Facts* facts = goals.back().obligation->facts; facts; facts = facts->earlier)
+    weight += facts->latest->has_quantifier ? 20 : 1;
+  {
+    const std::lock_guard lock(mutex_);
+    ++unsettled_;
+  }
+  solvers_.submit(is_urgent ? SIZE_MAX : weight,
+                  [this, goals = std::move(goals), thorough](smt::Solver& solver) {
+                    settle(solver, goals, thorough);
+                    const std::lock_guard lock(mutex_);
+                    --unsettled_;
+                  });
+}
+
+smt::Answer Discharger::check(smt::Solver& solver, const smt::Script& script,
+                              smt::Settings settings, const Goals& goals) {
+  if (const std::optional<std::string> reason = budget_.exhausted())
+    return {Kind::exhausted, *reason};
+  std::unique_lock lock(mutex_);
+  const auto entry =
+      running_.emplace(budget_.seconds_spent(), goals.empty() ? nullptr : goals[0].obligation);
+  lock.unlock();
+  settings.seed += seed_;
+  // Z3 does not count all its work, so time is the backstop.
+  settings.seconds = 5 + static_cast<double>(settings.effort) / 500'000;
+  ++queries_;
+  smt::Answer answer = solver.check(script, settings);
+  lock.lock();
+  if (std::getenv("TRACE") && !goals.empty())
+    fmt::print(stderr, "{:.3f} {} {} goals={} effort={} size={} -> {} {}\n",
+               budget_.seconds_spent() - entry->first, name_of(goals[0].obligation->check),
+               machine_.layout.program.sources.place(goals[0].obligation->where), goals.size(),
+               settings.effort, script.text.size(), int(answer.kind),
+               goals[0].obligation->origin.procedure
+                   ? goals[0].obligation->origin.procedure->name.text
+                   : "");
+  for (const Goal& goal : goals) {
+    goal.outcome->used_solver = true;
+    goal.outcome->seconds +=
+        (budget_.seconds_spent() - entry->first) / static_cast<double>(goals.size());
+  }
+  running_.erase(entry);
+  return answer;
+}
+
+void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) {
+  const auto record = [&](const smt::Answer& answer) {
+    const std::lock_guard lock(mutex_);
+    for (const Goal& goal : goals) {
+      if (goal.outcome->fails()) continue;
+      goal.outcome->answer = answer;
+      goal.outcome->failed_goal = goal.term;
+    }
+  };
+  if (const std::optional<std::string> reason = budget_.exhausted())
+    return record({Kind::exhausted, *reason});
+  const smt::Script script = write_script(machine_.terms, failure_of(goals, false));
+  const std::string digest = smt::digest(script.text);
+  if (cache_.knows("unsatisfiable", digest)) return;
+  smt::Answer answer{Kind::exhausted};
+  if (!cache_.knows("hard", digest))
+    answer = check(solver, script, {.effort = first_effort}, goals);
+  if (answer.kind == Kind::unsatisfiable) return cache_.learn("unsatisfiable", digest);
+  if (budget_.exhausted() || (answer.kind == Kind::broke && goals.size() == 1))
+    return record(answer);
+
+  Goals parts = goals;
+  if (goals.size() == 1 && answer.kind == Kind::exhausted && thorough) {
+    const std::lock_guard lock(mutex_);
+    parts.clear();
+    for (Term part : split_goal(machine_.terms, goals[0].term))
+      parts.push_back({goals[0].obligation, goals[0].outcome, part});
+  }
+  if (!thorough && answer.kind != Kind::exhausted) return record(answer);
+  if (parts.size() > 1) {
+    if (answer.kind == Kind::exhausted) cache_.learn("hard", digest);
+    const std::size_t size = (parts.size() + 3) / 4;
+    for (std::size_t from = 0; from < parts.size(); from += size) {
+      submit({parts.begin() + from, parts.begin() + std::min(from + size, parts.size())}, thorough,
+             true);
+    }
+    return;
+  }
+  if (thorough) answer = persist(solver, goals[0], answer);
+  answer.kind == Kind::unsatisfiable ? cache_.learn("unsatisfiable", digest) : record(answer);
+}
+
+smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answer first) {
+  if (const std::lock_guard lock(mutex_); goal.outcome->fails()) return first;
+  const Term lean = failure_of({goal}, false);
+  const Term whole = failure_of({goal}, true);
+  if (first.kind == Kind::satisfiable && lean == whole) return first;
+  const smt::Script scripts[] = {write_script(machine_.terms, lean),
+                                 write_script(machine_.terms, whole)};
+  unsigned seed = 0;
+  const auto attempt = [&](const Attempt& how, bool keep_quantifiers) {
+    return check(solver, scripts[keep_quantifiers],
+                 {.effort = how.effort,
+                  .reset = true,
+                  .seed = ++seed,
+                  .use_models = how.use_models,
+                  .options = how.options},
+                 {goal});
+  };
+  for (const Attempt& how : after_exhaustion) {
+    if (first.kind == Kind::exhausted) first = attempt(how, false);
+  }
+  if (first.kind == Kind::satisfiable && lean != whole) first.kind = Kind::gave_up;
+  for (const Attempt& how : after_giving_up) {
+    if (first.kind != Kind::gave_up) break;
+    const smt::Answer answer = attempt(how, true);
+    if (answer.kind == Kind::unsatisfiable || answer.kind == Kind::satisfiable ||
+        budget_.exhausted())
+      first = answer;
+  }
+  return first;
+}
+
+void Discharger::show_progress() {
+  if (!progress_.due()) return;
+  const std::lock_guard lock(mutex_);
+  std::string line = fmt::format("{} queries to go", report::with_commas(unsettled_));
+  if (!running_.empty() && running_.begin()->second) {
+    const auto [since, slowest] = *running_.begin();
+    line +=
+        fmt::format("; {} on {} at {}", report::describe_seconds(budget_.seconds_spent() - since),
+                    name_of(slowest->check), machine_.layout.program.sources.place(slowest->where));
+  }
+  progress_.show(line);
+}
+
+// Premises share no variable, so one query that is not refuted clears many.
+void Discharger::find_contradictions(std::vector<const Premise*> premises,
+                                     std::vector<const Premise*>& found) {
+  solvers_.submit(0, [this, premises = std::move(premises), &found](smt::Solver& solver) {
+    TermList formulas;
+    for (const Premise* premise : premises) formulas.push_back(premise->formula);
+    std::unique_lock lock(mutex_);
+    const Term all = machine_.terms.all(formulas);
+    lock.unlock();
+    const smt::Script script = write_script(machine_.terms, all);
+    const std::string digest = smt::digest(script.text);
+    if (cache_.knows("not refuted", digest)) return;
+    const Kind answer = check(solver, script, {.effort = consistency_effort}, {}).kind;
+    if (premises.size() > 1 && (answer == Kind::unsatisfiable || answer == Kind::exhausted)) {
+      for (const Premise* premise : premises) find_contradictions({premise}, found);
+    } else if (answer == Kind::unsatisfiable) {
+      lock.lock();
+      found.push_back(premises[0]);
+    } else if (answer != Kind::broke && !budget_.exhausted()) {
+      cache_.learn("not refuted", digest);
+    }
+  });
+}
+
+std::vector<const Premise*> Discharger::contradictory(const std::vector<Premise>& premises) {
+  std::vector<const Premise*> found;
+  std::vector<const Premise*> batch;
+  for (const Premise& premise : premises) {
+    if (!premise.formula->is_true()) batch.push_back(&premise);
+    if (batch.size() == premises_in_query) find_contradictions(std::exchange(batch, {}), found);
+  }
+  if (!batch.empty()) find_contradictions(batch, found);
+  solvers_.wait();
+  std::ranges::sort(found);
+  return found;
+}
+
+smt::Answer Discharger::ask(Term formula, const TermList& probes, smt::Settings settings) {
+  smt::Answer answer;
+  solvers_.submit(0, [&](smt::Solver& solver) {
+    answer = check(solver, write_script(machine_.terms, formula, probes), settings, {});
+  });
+  solvers_.wait();
+  return answer;
+}
+
+std::vector<std::string> Discharger::counterexample(const Obligation& obligation, Term goal,
+                                                    Term focus, const TermList& probes) {
+  if (probes.empty()) return {};
+  smt::Terms& terms = machine_.terms;
+  const Term fails = failure_of({{&obligation, nullptr, goal}}, false);
+  const Term focused = focus ? terms.all({fails, focus}) : fails;
+  for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}),
+                       terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
+    if (smt::Answer answer = ask(formula, probes, {.effort = first_effort}); !answer.values.empty())
+      return answer.values;
+  }
+  return {};
+}
+
+}  // namespace seriatim::civl

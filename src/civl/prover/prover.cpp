@@ -1,0 +1,276 @@
+#include "civl/prover/prover.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <system_error>
+
+#include "civl/explanations/schedule.hpp"
+#include "civl/front_end.hpp"
+#include "civl/obligations/reduction.hpp"
+#include "civl/prover/discharge.hpp"
+#include "civl/prover/statistics.hpp"
+#include "civl/prover/trust.hpp"
+#include "report/wording.hpp"
+#include "system/files.hpp"
+
+namespace seriatim::civl {
+namespace {
+
+using Kind = smt::Answer::Kind;
+
+constexpr std::size_t most_explained = 20;
+constexpr std::size_t most_trusted_shown = 12;
+constexpr const char* install_advice =
+    "install Z3 4.12 or later (conda-forge's package is z3-solver), and put it on PATH or name it "
+    "with --solver";
+
+// Ends the run with this finding.
+struct Stop {
+  report::Finding finding;
+};
+
+bool is_old(const std::string& version) {
+  int major = 0;
+  int minor = 0;
+  return std::sscanf(version.c_str(), "%d.%d", &major, &minor) == 2 &&
+         std::pair(major, minor) < std::pair(4, 12);
+}
+
+std::string version_of(smt::SolverPool& solvers, const std::string& program,
+                       const system::Budget& budget) {
+  std::string problem;
+  try {
+    if (std::string version = solvers.version(); !version.empty()) return version;
+    if (const std::optional<std::string> reason = budget.exhausted())
+      throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
+    problem = fmt::format("`{}` does not answer as Z3 does", program);
+  } catch (const std::system_error& error) {
+    problem = fmt::format("the solver `{}` cannot be run: {}", program, error.code().message());
+  }
+  throw Stop{
+      {.verdict = Verdict::error, .kind = "solver", .message = problem, .notes = {install_advice}}};
+}
+
+// One run of the stages that follow the layout.
+class Prover {
+ public:
+  Prover(const Layout& layout, const ProveOptions& options, const system::Budget& budget,
+         Diagnostics& diagnostics, Proved& proved)
+      : layout_(layout),
+        sources_(layout.program.sources),
+        options_(options),
+        budget_(budget),
+        diagnostics_(diagnostics),
+        proved_(proved) {}
+
+  void run(const Reduction& reduction) {
+    const std::string solver = smt::find_solver(options_.solver);
+    smt::Terms terms;
+    terms.watchdog = [&] {
+      if (const auto reason = budget_.exhausted(system::resident_bytes()))
+        throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
+    };
+    Machine machine(layout_, terms);
+    Proof proof;
+    smt::SolverPool solvers(solver, budget_);
+    gather_obligations(machine, proof);
+    version_ = version_of(solvers, solver, budget_);
+    smt::Cache cache(options_.cache_folder, version_);
+    Discharger discharger(machine, solvers, cache, budget_, options_.seed);
+
+    if (!options_.dump_folder.empty()) dump(proof.ledger.open, discharger);
+    const std::vector<Outcome> outcomes = discharger.discharge(proof.ledger.open);
+    for (const Origin& origin : reduction.failures) suspects_.push_back({origin, true});
+    for (std::size_t i = 0; i < outcomes.size(); ++i) {
+      if (!outcomes[i].holds()) report_open(proof.ledger.open[i], outcomes[i], discharger);
+    }
+    proved_.trusted = list_trusted(layout_);
+    report_vacuity(discharger.contradictory(proof.premises));
+    report_hazards(proof.termination, discharger);
+    proof.ledger.tally(Check::reduction).by_inspection += reduction.checked;
+    add_statistics(proof.ledger, outcomes, discharger.queries(), sources_, proved_);
+    if (const auto reason = budget_.exhausted(); reason && suspects_.empty())
+      throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
+    if (options_.search_threads > 0 && (!suspects_.empty() || options_.always_search))
+      search(machine, discharger);
+  }
+
+ private:
+  void dump(const std::vector<Obligation>& obligations, Discharger& discharger) const {
+    std::filesystem::create_directories(options_.dump_folder);
+    for (std::size_t i = 0; i < obligations.size(); ++i) {
+      const Obligation& obligation = obligations[i];
+      system::write_file(
+          fmt::format("{}/{:04}-{}-line-{}.smt2", options_.dump_folder, i + 1,
+                      name_of(obligation.check), sources_.locate(obligation.where).line),
+          fmt::format("; It holds if this is unsatisfiable.\n(set-option :smt.mbqi false)\n(push "
+                      "1)\n{}(check-sat)\n",
+                      discharger.script_of(obligation).text));
+    }
+  }
+
+  void report_open(const Obligation& obligation, const Outcome& outcome, Discharger& discharger) {
+    const bool lacks_power = outcome.answer.kind == Kind::gave_up &&
+                             (is_old(version_) || !outcome.answer.reason.empty());
+    if (outcome.fails())
+      suspects_.push_back({obligation.origin, Check::commutativity <= obligation.check &&
+                                                  obligation.check <= Check::nonblocking});
+    if (!outcome.fails() || lacks_power) {
+      if (budget_.exhausted()) return;
+      const std::string reason = !lacks_power       ? outcome.answer.reason
+                                 : is_old(version_) ? fmt::format("Z3 {} gave up", version_)
+                                                    : "the solver gave up on nonlinear arithmetic";
+      report::Finding& finding = diagnostics_.add(
+          Verdict::unknown, "solver", obligation.where,
+          fmt::format("this {} obligation is undecided: {}", name_of(obligation.check), reason));
+      if (is_old(version_)) finding.notes = {install_advice};
+      return;
+    }
+    const Explanation explanation = obligation.explain();
+    const bool has_values = ++explained_ <= most_explained;
+    report::Finding finding =
+        finding_of(explanation,
+                   has_values ? discharger.counterexample(obligation, outcome.failed_goal,
+                                                          explanation.focus, probes_of(explanation))
+                              : std::vector<std::string>{},
+                   sources_);
+    finding.kind = name_of(obligation.check);
+    report::Finding& added =
+        diagnostics_.add(Verdict::violated, finding.kind, explanation.where, finding.message);
+    added = std::move(finding);
+  }
+
+  void report_vacuity(const std::vector<const Premise*>& premises) {
+    for (const Premise* premise : premises) {
+      diagnostics_
+          .add(Verdict::unknown, "vacuous", premise->where,
+               premise->what + " is contradictory, so anything would follow from it")
+          .label = "no state satisfies this";
+      if (premise->is_axioms) return;
+    }
+  }
+
+  void report_hazards(Termination& termination, Discharger& discharger) {
+    const auto holds = [&](const std::vector<Obligation>& obligations) {
+      return !options_.assume_termination &&
+             std::ranges::all_of(discharger.discharge(obligations, false), &Outcome::holds);
+    };
+    std::set<Span> seen;
+    for (const Hazard* hazard : termination.unresolved(holds)) {
+      if (!seen.insert(hazard->where).second || budget_.exhausted()) continue;
+      if (options_.assume_termination) {
+        proved_.trusted.push_back(fmt::format("that `{}` comes to an end ({})",
+                                              sources_.quote(hazard->where),
+                                              sources_.place(hazard->where)));
+        continue;
+      }
+      report::Finding& finding =
+          diagnostics_.add(Verdict::unknown, "termination", hazard->where,
+                           hazard->doubt + ", and the proof needs the thread to get past it");
+      finding.notes = {
+          "if it stops here, other threads see a fragment that is half done: yield before it, give "
+          "it a `measure`, or pass --assume-termination"};
+    }
+  }
+
+  void search(Machine& machine, Discharger& discharger) {
+    const Ask ask = [&](Term formula, const TermList& probes, const smt::Settings& settings) {
+      return discharger.ask(formula, probes, settings);
+    };
+    Searched searched = search_for_schedule(machine, suspects_,
+                                            {options_.search_threads, options_.search_steps}, ask);
+    proved_.schedule = std::move(searched.timeline);
+    proved_.report.fields.emplace_back("search", searched.status);
+    if (searched.finding) proved_.report.findings.push_back(std::move(*searched.finding));
+    proved_.report.appendix = searched.conclusion;
+  }
+
+  const Layout& layout_;
+  const Sources& sources_;
+  const ProveOptions& options_;
+  const system::Budget& budget_;
+  Diagnostics& diagnostics_;
+  Proved& proved_;
+  std::string version_;
+  std::vector<Suspect> suspects_;
+  std::size_t explained_ = 0;
+};
+
+void run_stages(std::vector<ProgramText> texts, const ProveOptions& options,
+                const system::Budget& budget, Proved& proved) {
+  std::vector<report::Finding>& findings = proved.report.findings;
+  std::vector<Source> sources;
+  for (ProgramText& text : texts) sources.push_back({std::move(text.name), std::move(text.text)});
+  const Parsed parsed = parse_program(std::move(sources), options.libraries);
+  findings = parsed.errors;
+  if (!parsed.program) return;
+  if (std::ranges::all_of(parsed.program->procedures, &Procedure::from_library)) {
+    return findings.push_back({.verdict = Verdict::error,
+                               .kind = "empty",
+                               .message = "there is no procedure to prove",
+                               .where = {proved.report.input}});
+  }
+  Diagnostics diagnostics(parsed.program->sources);
+  try {
+    if (const std::unique_ptr<Layout> layout = lay_out(*parsed.program, diagnostics)) {
+      const Reduction reduction = check_reduction(*layout, diagnostics);
+      if (!diagnostics.has_errors())
+        Prover(*layout, options, budget, diagnostics, proved).run(reduction);
+    }
+  } catch (const Stop& stop) {
+    findings.push_back(stop.finding);
+  } catch (const std::length_error& error) {
+    findings.push_back({.verdict = Verdict::error, .kind = "limit", .message = error.what()});
+  } catch (const std::bad_alloc&) {
+    findings.push_back({.verdict = Verdict::unknown, .kind = "limit", .message = "memory ran out"});
+  }
+  const std::vector<report::Finding> found = diagnostics.take();
+  findings.insert(findings.begin(), found.begin(), found.end());
+  std::ranges::stable_sort(findings, std::greater(), &report::Finding::verdict);
+}
+
+void summarise(Proved& proved) {
+  report::Report& report = proved.report;
+  report.verdict = report.findings.empty() ? Verdict::holds : report.findings[0].verdict;
+  const std::string obligations = report::counted(proved.obligations, "obligation");
+  if (report.verdict == Verdict::holds)
+    report.summary = obligations + " proved, for any number of threads";
+  if (report.verdict != Verdict::holds && proved.obligations > 0)
+    report.summary =
+        fmt::format("{} in {}", report::counted(report.findings.size(), "finding"), obligations);
+  for (std::size_t i = 0; i < std::min(proved.trusted.size(), most_trusted_shown); ++i)
+    report.appendix += "trusted: " + proved.trusted[i] + '\n';
+  if (proved.trusted.size() > most_trusted_shown)
+    report.appendix += fmt::format("trusted: {} more, which --json lists\n",
+                                   proved.trusted.size() - most_trusted_shown);
+  report.fields.emplace_back("obligations", proved.obligations);
+  report.fields.emplace_back("trusted",
+                             report::Field::List(proved.trusted.begin(), proved.trusted.end()));
+}
+
+}  // namespace
+
+Proved prove_program(std::vector<ProgramText> program, const ProveOptions& options) {
+  const system::Budget budget(options.limits);
+  Proved proved{.report = {.input = program.empty() ? "" : program[0].name}};
+  smt::DeepThread([&] { run_stages(std::move(program), options, budget, proved); }).finish();
+  summarise(proved);
+  proved.report.seconds = budget.seconds_spent();
+  return proved;
+}
+
+}  // namespace seriatim::civl
+
+seriatim::ProofResult seriatim::prove(std::vector<ProgramText> program,
+                                      const ProveOptions& options) {
+  civl::Proved proved = civl::prove_program(std::move(program), options);
+  ProofResult result{proved.report.verdict,      {},
+                     proved.obligations,         std::move(proved.trusted),
+                     std::move(proved.schedule), report::to_text(proved.report)};
+  for (const report::Finding& finding : proved.report.findings)
+    result.findings.push_back(
+        {finding.kind, finding.message, finding.where.file, finding.where.line});
+  return result;
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "civl/logic/machine.hpp"
+
+namespace seriatim::civl {
+
+// That some goal is false where its facts are true. Facts that several share are stated once.
+Term some_goal_fails(Machine& machine, const std::vector<std::pair<const Facts*, Term>>& goals,
+                     bool keep_quantifiers);
+
+// Goals whose conjunction is the given one, and which may each be easier.
+TermList split_goal(smt::Terms& terms, Term goal);
+
+}  // namespace seriatim::civl

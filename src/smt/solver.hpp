@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "smt/script.hpp"
+#include "system/budget.hpp"
+
+namespace seriatim::system {
+class Process;
+}
+
+namespace seriatim::smt {
+
+struct Settings {
+  // Z3's own count of work, which unlike time is the same on a busy machine.
+  std::uint64_t effort = 0;
+  double seconds = 60;  // After which the process is killed.
+  // Whether to forget earlier queries entirely, which takes milliseconds and steadies hard proofs.
+  bool reset = false;
+  unsigned seed = 0;
+  bool use_models = false;   // To instantiate quantifiers, as well as triggers.
+  std::string options = {};  // More `set-option` commands; they need `reset`.
+};
+
+struct Answer {
+  enum class Kind {
+    unsatisfiable,
+    satisfiable,
+    gave_up,    // It found no contradiction, and has nothing more to try.
+    exhausted,  // It reached a limit.
+    broke,      // It crashed, or rejected the query.
+  };
+
+  Kind kind = Kind::broke;
+  std::string reason = {};
+  std::vector<std::string> values = {};  // Of the probes, as users write them, if there is a model.
+};
+
+// A Z3 child process, which starts when first needed and again after a crash. It belongs to the
+// thread that first uses it.
+class Solver {
+ public:
+  Solver(std::string program, const system::Budget& budget);
+  ~Solver();
+
+  // These throw std::system_error if the program cannot be run.
+  Answer check(const Script& script, const Settings& settings);
+  // "4.16.0", or empty if it does not answer as a solver would.
+  std::string version();
+
+ private:
+  // The output for the commands, or nothing, with the cause in `failure`. It does not wait for
+  // those that come `afterwards`.
+  std::optional<std::string> exchange(const std::string& commands, double seconds, Answer& failure,
+                                      const std::string& afterwards = {});
+
+  std::string program_;
+  const system::Budget& budget_;
+  std::unique_ptr<system::Process> process_;
+  std::string preamble_;  // That the process last had; empty if it has run no query.
+  bool needs_reset_ = false;
+};
+
+// The solver to use: the one named, $SERIATIM_Z3, the one installed with Seriatim, or `z3` on PATH.
+std::string find_solver(const std::string& named);
+
+}  // namespace seriatim::smt
