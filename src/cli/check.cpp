@@ -24,6 +24,16 @@ std::string lower_case(std::string text) {
   return text;
 }
 
+// The built-in models' names are all in lower case, so "Read" can mean only one thing.
+void lower_names(History<>& history) {
+  for (Operation<>& operation : history) {
+    const std::string_view name = operation.input.f.text();
+    if (std::ranges::any_of(name, [](char c) { return 'A' <= c && c <= 'Z'; })) {
+      operation.input.f = lower_case(std::string(name));
+    }
+  }
+}
+
 bool same_file(const std::string& a, const std::string& b) {
   struct stat first {
   }, second{};
@@ -86,6 +96,8 @@ class CheckCommand final : public Command {
   }
 
  private:
+  bool is_built_in() const { return !lower_case(model_).ends_with(".civl"); }
+
   AnyModel load_model() const {
     Value start;
     try {
@@ -94,7 +106,7 @@ class CheckCommand final : public Command {
       throw UsageError(fmt::format("--init: {}", mistake.what()));
     }
     try {
-      if (!lower_case(model_).ends_with(".civl")) return built_in_model(lower_case(model_), start);
+      if (is_built_in()) return built_in_model(lower_case(model_), start);
 #ifdef SERIATIM_WITH_ACTIONS
       return action_model(model_, start);
 #else
@@ -124,6 +136,7 @@ class CheckCommand final : public Command {
     try {
       const system::Budget budget(limits);
       HistoryFile file = read_history(input, {format(), independent_, limits});
+      if (is_built_in()) lower_names(file.history);
       // Reading counts against the time limit, but only when it is long enough to matter.
       if (limits.timeout && budget.seconds_spent() > limits.timeout->count() / 20) {
         limits.timeout = std::chrono::duration<double>(*budget.seconds_left());

@@ -47,6 +47,10 @@ std::optional<std::string_view> entry_of(std::string_view line) {
 }
 
 Entry parse_entry(std::string_view text, std::uint32_t line) {
+  std::string_view rest = text;
+  for (int word = 0; word < 3; ++word) take_word(rest);
+  if (entry_of(rest.substr(0, rest.find('"'))))
+    throw HistoryError("two entries share this line", line);
   Entry entry{.line = line};
   EdnParser parser(text, line);
   entry.process = parser.value();
@@ -54,10 +58,9 @@ Entry parse_entry(std::string_view text, std::uint32_t line) {
   entry.f = parser.value();
   if (entry.process.is_string()) {
     // What the nemesis reports is often not EDN.
-    for (int word = 0; word < 3; ++word) take_word(text);
-    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-    if (text != "nil") entry.value = text;
+    while (!rest.empty() && is_blank(rest.back())) rest.remove_suffix(1);
+    while (!rest.empty() && is_blank(rest.front())) rest.remove_prefix(1);
+    if (rest != "nil") entry.value = rest;
   } else {
     entry.value = parser.value();
   }

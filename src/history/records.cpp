@@ -84,7 +84,7 @@ std::string_view Records::guess() const {
   std::string_view line = source_.window().substr(0, longest_guess);
   const std::size_t newline = line.find('\n');
   if (newline == npos) return {};
-  line = line.substr(0, line.find_last_not_of(" \r,", newline - 1) + 1);
+  line = line.substr(0, line.find_last_not_of(" ,", newline - 1) + 1);
   return line.ends_with('}') ? line : std::string_view();
 }
 

@@ -104,7 +104,19 @@ bool Source::read_more() {
   begin_ = 0;
   end_ = kept + static_cast<std::size_t>(count);
   ended_ = count == 0;
+  mend_line_endings(kept);
   return !ended_;
+}
+
+// Makes CR end a line, or a comment would swallow the rest of an old Mac's file. The LF of a CRLF
+// becomes a space.
+void Source::mend_line_endings(std::size_t from) {
+  if (from == end_ || (!after_return_ && window().find('\r', from) == std::string_view::npos))
+    return;
+  for (char& c : std::span(buffer_).subspan(from, end_ - from)) {
+    const bool follows_return = std::exchange(after_return_, c == '\r');
+    c = c == '\r' ? '\n' : c == '\n' && follows_return ? ' ' : c;
+  }
 }
 
 void Source::consume(std::size_t bytes, std::size_t newlines) {

@@ -47,6 +47,7 @@ class Source {
   [[noreturn]] void fail_to_read() const;
   void enforce_limits();
   std::size_t read_block();
+  void mend_line_endings(std::size_t from);
 
   system::Budget budget_;
   int descriptor_ = -1;
@@ -59,6 +60,7 @@ class Source {
   std::size_t reads_ = 0;
   std::uint32_t line_ = 1;
   bool ended_ = false;
+  bool after_return_ = false;
 };
 
 }  // namespace seriatim::history

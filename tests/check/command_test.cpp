@@ -6,7 +6,7 @@ namespace seriatim::testing {
 namespace {
 
 const std::string stale_read = source_path("examples/check/stale_read.jsonl");
-const std::string fine = R"({"f":"read","output":5,"call":3,"return":4}
+const std::string fine = R"({"f":"Read","output":5,"call":3,"return":4}
 {"f":"write","input":5,"call":1}
 )";
 

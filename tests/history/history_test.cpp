@@ -59,8 +59,9 @@ const std::string json = R"([{"process":0,"type":"invoke","f":"write","value":1}
 TEST(Formats, AllGiveTheSameOperationsHoweverTheyAreSaved) {
   for (const std::string& text : {own, edn, log, json}) {
     for (const std::string& saved :
-         {text, "\xEF\xBB\xBF" + text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\n\n"),
-          text.substr(0, text.size() - 1), "Starting the test\n" + text + "Done.\n"}) {
+         {text, "\xEF\xBB\xBF" + text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"),
+          replaced(text, "\n", "\n\n"), text.substr(0, text.size() - 1),
+          "Starting the test\n" + text + "Done.\n"}) {
       EXPECT_EQ(read(saved), own) << saved;
     }
   }
@@ -130,6 +131,8 @@ TEST(Mistakes, AreReportedWithTheirLine) {
       {own.substr(0, own.size() - 9), "line 3: the entry that starts here never ends"},
       {edn.substr(0, edn.size() - 4), "line 8: the entry that starts here never ends"},
       {log.substr(0, log.size() - 14), "line 9: the last line is cut short"},
+      {replaced(log, "[1 2]\n", "[1 2] "), "line 3: two entries share this line"},
+      {replaced(edn, "\n", "\r\n") + "{:process", "line 9: the entry that starts here"},
       {'[' + edn, "line 1: the list that opens here never closes"},
       {replaced(own, "\"return\"", "\"end\""), "line 1: no operation has \"return\""},
       {replaced(own, ",\"call\":1}", "}"), "line 2: the operation needs \"call\""},
