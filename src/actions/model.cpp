@@ -1,3 +1,4 @@
+#include "actions/locality.hpp"
 #include "actions/resemblance.hpp"
 #include "actions/specification.hpp"
 #include "seriatim/actions.hpp"
@@ -32,7 +33,8 @@ class ActionModel : public models::OfCalls {
 
   models::Specialist specialist(const History<>& history) const {
     for (const Operation<>& operation : history) specification_->validate(operation);
-    return actions::collection_specialist(*specification_, history);
+    const models::Specialist keyed = actions::keyed_specialist(*specification_, history);
+    return keyed ? keyed : actions::collection_specialist(*specification_, history);
   }
 
  private:

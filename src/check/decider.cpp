@@ -49,8 +49,8 @@ void Decider::first_round() {
   }
   if (!machine_) machine_ = object_.machine(task_);
   if (!exact_) exact_.emplace(task_, *machine_, meter_);
-  reuse_is_useless_ = machine_->completes || std::ranges::count(task_.last, none) == 0;
-  haste_is_useless_ = reuse_is_useless_;
+  has_unfinished_ = std::ranges::count(task_.last, none) > 0;
+  haste_is_useless_ = reuse_is_useless_ = machine_->completes || !has_unfinished_;
   rival_ = object_.rival(task_, meter_);
   run_exact(effort_, effort_ / 4);
 }
@@ -100,28 +100,23 @@ bool Decider::run_exact(std::uint64_t steps, std::uint64_t patience) {
 }
 
 // Most violations are local: the stretch just before the point where the exact search is stuck is
-// impossible from any state. Showing that saves exhausting all that came before it.
+// impossible from any state. Showing that saves exhausting all that came before it. Each length of
+// stretch is tried first with unfinished operations reusable, which is far cheaper.
 bool Decider::refute_in_window() {
   const Index stuck_at = std::min(task_.last[exact_->stuck()], task_.size() - 1);
-  if (window_end_ == none || stuck_at > window_end_ + window_length_) {
-    window_.reset();
-    window_length_ = shortest_window / 2;
-  }
   const std::uint64_t begun = meter_.spent();
-  while (meter_.spent() - begun < effort_) {
-    if (!window_) {
-      if (2 * window_length_ >= stuck_at) return false;
-      window_length_ *= 2;
-      window_end_ = stuck_at;
-      const Scope scope{.from = stuck_at - window_length_, .until = stuck_at + window_length_ / 2};
-      if (machine_->all_states(scope.from).empty()) return false;
-      window_.emplace(task_, *machine_, meter_, scope);
+  for (Index length = shortest_window; length < stuck_at; length *= 2) {
+    Scope scope{.from = stuck_at - length, .until = stuck_at + length / 2};
+    if (machine_->all_states(scope.from).empty()) return false;
+    for (const bool reuse : {true, false}) {
+      if (meter_.spent() - begun > effort_) return false;
+      if (reuse && !has_unfinished_) continue;
+      scope.reuse_unfinished = reuse;
+      const std::uint64_t steps = reuse || !has_unfinished_ ? effort_ : effort_ / 8;
+      if (Search(task_, *machine_, meter_, scope).run(steps) != Verdict::violated) continue;
+      decision_ = {.verdict = Verdict::violated, .stuck = exact_->stuck()};
+      return true;
     }
-    const Verdict verdict = window_->run(effort_);
-    if (verdict == Verdict::holds) window_.reset();
-    if (verdict != Verdict::violated) continue;
-    decision_ = {.verdict = verdict, .stuck = exact_->stuck()};
-    return true;
   }
   return false;
 }

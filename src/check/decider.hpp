@@ -40,6 +40,7 @@ class Decider {
   bool expect_hard_;
   Decision decision_;
   std::uint64_t effort_ = 0;
+  bool has_unfinished_ = false;
   std::unique_ptr<Machine> machine_;
   std::optional<Search> exact_;
   std::unique_ptr<Solver> rival_;
@@ -48,9 +49,6 @@ class Decider {
   bool haste_is_useless_ = false;
   std::optional<Search> reusing_;
   bool reuse_is_useless_ = false;
-  std::optional<Search> window_;
-  Index window_end_ = none;
-  Index window_length_ = 0;
 };
 
 }  // namespace seriatim::checking

@@ -252,6 +252,26 @@ TEST(Specifications, ThatOnlyLookLikeAStackKeepTheirOwnMeaning) {
   }
 }
 
+TEST(Specifications, WhoseActionsEachTouchOneKeyAreCheckedKeyByKey) {
+  const AnyModel model = model_of(R"(
+    var m:[int]int := MapConst(0);
+    procedure put(v:int, k:int) atomic [m := m[k := v];];
+    procedure get(k:int) returns (v:int) atomic [v := m[k];];
+    procedure copy(to:int, from:int) atomic [m[to] := m[from];];)");
+  Entries<> entries;
+  entries.call(0, {"put", Value::array({7, 1})})
+      .ret(0)
+      .call(0, {"get", 1})
+      .ret(0, 7)
+      .call(0, {"get", 2})
+      .ret(0, 0);
+  EXPECT_TRUE(check(model, entries.history()));
+  EXPECT_EQ(check(model, entries.history()).partitions.size(), 2U);
+  entries.call(0, {"copy", Value::array({2, 1})}).ret(0).call(0, {"get", 2}).ret(0, 7);
+  EXPECT_TRUE(check(model, entries.history()));
+  EXPECT_EQ(check(model, entries.history()).partitions.size(), 1U);
+}
+
 TEST(Data, MapsAndVectorsHaveOneFormForTheirContents) {
   using namespace actions;
   std::mt19937 random(1);

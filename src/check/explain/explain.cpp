@@ -18,6 +18,11 @@ std::string plain_sentence(const Story& story) {
   std::vector<Index> others(story.core.begin(), story.core.end());
   std::erase(others, story.culprit);
   const std::string culprit = story.name(story.culprit);
+  if (others.size() > 4 * most_named) {
+    return fmt::format(
+        "{} is impossible: no legal order has room both for it and for {} that returned before it.",
+        culprit, report::counted(others.size(), "operation"));
+  }
   if (others.empty()) {
     return fmt::format(
         "{} is impossible: no order of the operations that began before it returned "

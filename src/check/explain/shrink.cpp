@@ -11,8 +11,10 @@ namespace seriatim::checking {
 namespace {
 
 // Shrinking may cost this many steps, plus this multiple of what the verdict cost.
-constexpr std::uint64_t free_steps = 3'000'000;
+constexpr std::uint64_t free_steps = 1'500'000;
 constexpr std::uint64_t verdict_multiple = 3;
+// With some models, making operations optional only ever makes the search harder.
+constexpr int most_undecided_in_a_row = 4;
 
 class Shrinker {
  public:
@@ -61,14 +63,16 @@ class Shrinker {
 
   // No one attempt may use more than a part of what is left.
   Decision decide(std::span<const Index> required) {
-    if (meter_.spent() >= deadline_) throw Stopped{};
+    if (meter_.spent() >= deadline_ || undecided_in_a_row_ == most_undecided_in_a_row)
+      throw Stopped{};
     const std::uint64_t limit = meter_.spent() + (deadline_ - meter_.spent()) / 6;
     const Task task = violation_.task.requiring(required);
     Decider decider(violation_.object, task, meter_, /*expect_hard=*/true);
     while (!decider.advance() && meter_.spent() < limit) {
     }
     Decision decision = decider.conclude();
-    if (decision.verdict == Verdict::unknown) inconclusive_ = true;
+    undecided_in_a_row_ = decision.verdict == Verdict::unknown ? undecided_in_a_row_ + 1 : 0;
+    inconclusive_ |= undecided_in_a_row_ > 0;
     return decision;
   }
 
@@ -139,6 +143,7 @@ class Shrinker {
   std::vector<Index> rank_;        // In `returns_`.
   std::vector<Index> suggestion_;  // A monitor's core of the last violation.
   bool inconclusive_ = false;
+  int undecided_in_a_row_ = 0;
   Shrunk result_;
 };
 
