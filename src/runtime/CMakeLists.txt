@@ -39,7 +39,7 @@ target_link_libraries(seriatim_runtime PRIVATE seriatim_search seriatim_protocol
 seriatim_export(seriatim_runtime runtime)
 
 seriatim_library(explore SHARED SOURCES host/explore.cpp PUBLIC seriatim::runtime PRIVATE seriatim_explore_host fmt::fmt)
-target_link_options(seriatim_explore PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
+target_link_options(seriatim_explore PRIVATE LINKER:-z,defs LINKER:--exclude-libs,ALL LINKER:-Bsymbolic)
 
 # How code is instrumented, both by the wrappers and by linking to seriatim::explore.
 set(common_flags -mcx16 -fno-builtin -fno-optimize-sibling-calls -fno-plt -fno-lto -U_FORTIFY_SOURCE)

@@ -6,10 +6,7 @@
 
 #include "explore/consistency.hpp"
 #include "runtime/interpose/interpose.hpp"
-
-#pragma GCC visibility push(default)
 #include "seriatim/explore.h"
-#pragma GCC visibility pop
 
 namespace seriatim::runtime {
 
@@ -64,13 +61,13 @@ void check_invariant(void* pointer) {
 
 }  // namespace
 
-extern "C" void seriatim_assume(int condition) {
+EXPORTED void seriatim_assume(int condition) {
   if (condition != 0) return;
   require_exploration("a false assumption");
   stop(Kind::abandoned, CALLER);
 }
 
-extern "C" unsigned seriatim_choose(unsigned count) {
+EXPORTED unsigned seriatim_choose(unsigned count) {
   if (running == nullptr) return 0;
   if (count == 0) stop(Kind::abandoned, CALLER);
   if (count > UINT16_MAX)
@@ -80,12 +77,12 @@ extern "C" unsigned seriatim_choose(unsigned count) {
   return suspend_for(count);
 }
 
-extern "C" void seriatim_await_threads() {
+EXPORTED void seriatim_await_threads() {
   require_exploration("a final check");
   await_descendants(running->id, CALLER);
 }
 
-extern "C" void seriatim_run_interchangeable(unsigned count, void* (*body)(void*), void* argument) {
+EXPORTED void seriatim_run_interchangeable(unsigned count, void* (*body)(void*), void* argument) {
   if (running == nullptr) {
     std::vector<pthread_t> threads(count);
     for (pthread_t& thread : threads) pthread_create(&thread, nullptr, body, argument);
@@ -100,7 +97,7 @@ extern "C" void seriatim_run_interchangeable(unsigned count, void* (*body)(void*
   for (; threads != 0; threads = without_first(threads)) await_end(first_of(threads), CALLER);
 }
 
-extern "C" void seriatim_add_invariant(int (*holds)(void*), void* argument) {
+EXPORTED void seriatim_add_invariant(int (*holds)(void*), void* argument) {
   if (running == nullptr) return;
   leave_prologue(CALLER);
   if (!machine->lessons.has_invariant) learn(&Lessons::has_invariant);
@@ -108,7 +105,7 @@ extern "C" void seriatim_add_invariant(int (*holds)(void*), void* argument) {
                new (allocate_internal(sizeof(Invariant))) Invariant{holds, argument});
 }
 
-extern "C" void seriatim_remove_invariant(void* argument) {
+EXPORTED void seriatim_remove_invariant(void* argument) {
   if (running == nullptr) return;
   // A step of its own, so that the state after the thread's last real one is checked.
   choose(1, Role::internal, CALLER);
@@ -119,14 +116,14 @@ extern "C" void seriatim_remove_invariant(void* argument) {
   }
 }
 
-extern "C" void seriatim_outcome(const char* text, size_t size) {
+EXPORTED void seriatim_outcome(const char* text, size_t size) {
   if (running == nullptr) return;
   std::vector<std::string>& outcomes = machine->outcomes;
   if (machine->shared.outcomes == outcomes.size()) outcomes.emplace_back();
   outcomes[machine->shared.outcomes++].assign(text, size);
 }
 
-extern "C" unsigned seriatim_mark(const char* label, size_t size) {
+EXPORTED unsigned seriatim_mark(const char* label, size_t size) {
   if (running == nullptr) return 0;
   note_effect();
   choose(1, Role::mark, CALLER);
@@ -134,13 +131,13 @@ extern "C" unsigned seriatim_mark(const char* label, size_t size) {
   return machine->graph.size();
 }
 
-extern "C" int seriatim_happens_before(unsigned earlier, unsigned later) {
+EXPORTED int seriatim_happens_before(unsigned earlier, unsigned later) {
   require_marks(earlier, later);
   return earlier != later &&
          machine->graph.includes(machine->graph.views(later).happens_before, earlier);
 }
 
-extern "C" int seriatim_always_before(unsigned earlier, unsigned later) {
+EXPORTED int seriatim_always_before(unsigned earlier, unsigned later) {
   require_marks(earlier, later);
   static Consistency* consistency = nullptr;
   static std::pair<std::uint64_t, unsigned> known;
@@ -154,8 +151,8 @@ extern "C" int seriatim_always_before(unsigned earlier, unsigned later) {
   return earlier != later && graph.includes(before, earlier);
 }
 
-extern "C" void seriatim_fail(const char* kind, const char* message, const char* details,
-                              const unsigned* order, size_t pairs) {
+EXPORTED void seriatim_fail(const char* kind, const char* message, const char* details,
+                            const unsigned* order, size_t pairs) {
   if (running == nullptr) {
     std::fprintf(stderr, "%s\n%s", message, details);
     std::abort();

@@ -111,17 +111,17 @@ EXPORTED int __libc_start_main(int (*main)(int, char**, char**), int count, char
   start({request, nullptr, dup(STDOUT_FILENO), function});
 }
 
-extern "C" void __seriatim_explore(const char* request, std::size_t size, int channel,
-                                   int (*function)(void*), void* argument) {
+EXPORTED void __seriatim_explore(const char* request, std::size_t size, int channel,
+                                 int (*function)(void*), void* argument) {
   find_modules();
   start({{request, size}, nullptr, channel, {function, argument, false}});
 }
 
-extern "C" void __seriatim_debug(int (*function)(void*), void* argument) {
+EXPORTED void __seriatim_debug(int (*function)(void*), void* argument) {
   debug_if_asked({function, argument, false});
 }
 
-extern "C" bool __seriatim_prepare() {
+EXPORTED bool __seriatim_prepare() {
   if (running != nullptr) {
     fail_here({Verdict::error, "usage",
                "the program calls seriatim::explore itself, so build it with seriatim-c++ and run "

@@ -5,14 +5,12 @@
 extern "C" {
 
 // Explores a function, in a process that is given over to it. Statuses go to `channel`.
-[[noreturn, gnu::visibility("default")]] void __seriatim_explore(const char* request,
-                                                                 std::size_t size, int channel,
-                                                                 int (*function)(void*),
-                                                                 void* argument);
+[[noreturn]] void __seriatim_explore(const char* request, std::size_t size, int channel,
+                                     int (*function)(void*), void* argument);
 // If the environment names an execution of a function, runs it for a debugger and does not return.
-[[gnu::visibility("default")]] void __seriatim_debug(int (*function)(void*), void* argument);
+void __seriatim_debug(int (*function)(void*), void* argument);
 // Returns false if there is no instrumented code to explore.
-[[gnu::visibility("default")]] bool __seriatim_prepare();
+bool __seriatim_prepare();
 }
 
 namespace seriatim::runtime {
