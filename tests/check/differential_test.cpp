@@ -141,12 +141,13 @@ TEST_P(Differential, EveryMachineSearchesExactly) {
   for_trials(1000, 14, [&](Trial& trial) {
     const bool loosen = trial.random() % 3 == 0;
     const Part part(trial, loosen);
-    for (const int variant : {0, 1, 2}) {
+    for (const int variant : {0, 1, 2, 3}) {
       SCOPED_TRACE(variant);
       Meter meter;
       const std::unique_ptr<Object> object = part.object(variant > 0);
       const std::unique_ptr<Machine> machine =
           variant == 2 ? object->refined_machine(part.task, meter) : object->machine(part.task);
+      machine->has_unmarked_reads |= variant == 3;
       Search search(part.task, *machine, meter);
       const bool holds = search.run(unlimited) == Verdict::holds;
       // A collection's machine frees an optional insertion from its interval.

@@ -25,12 +25,31 @@ class ModelMachine final : public Machine {
   }
 
   void step(State state, Index op, const View& view, std::vector<State>& next) override {
-    states_->step(state, ids_[op], view.now, next);
+    if (recent_.empty()) return states_->step(state, ids_[op], view.now, next);
+    Step& slot = recent_[detail::mix(op, state << 32) % steps_remembered];
+    if (slot.op != op || slot.state != state) {
+      slot.op = op;
+      slot.state = state;
+      slot.next.clear();
+      states_->step(state, ids_[op], view.now, slot.next);
+    }
+    for (const State after : slot.next) next.push_back(after);
   }
 
+  // A hard search asks the same things again and again.
+  void remember_steps() { recent_.resize(steps_remembered); }
+
  private:
+  static constexpr std::size_t steps_remembered = 2048;
+  struct Step {
+    Index op = none;
+    State state = 0;
+    std::vector<State> next;
+  };
+
   std::span<const Index> ids_;
   std::unique_ptr<detail::StateSpace> states_;
+  std::vector<Step> recent_;
 };
 
 // Kinds matter only among operations that can be open together, so only those are compared.
@@ -139,7 +158,9 @@ class GenericObject final : public Object {
   std::unique_ptr<Machine> refined_machine(const Task& task, Meter& meter) override {
     if (!std::exchange(studied_, true)) table_ = tabulate(subject_, ids_, meter);
     if (table_) return std::make_unique<TableMachine>(*table_);
-    std::unique_ptr<Machine> refined = machine(task);
+    auto refined = std::make_unique<ModelMachine>(subject_, ids_.first(task.size()));
+    refined->has_unmarked_reads = true;
+    refined->remember_steps();
     find_kinds(subject_, ids_, task, refined->traits);
     return refined;
   }

@@ -69,6 +69,8 @@ class Machine {
   State initial = 0;
   std::vector<Traits> traits;
   bool completes = false;
+  bool has_unmarked_reads =
+      false;  // Whether operations that are not `read_only` often change nothing.
   bool has_last_resort = false;  // Whether `step` offers other, costlier states under that flag.
 };
 

@@ -6,6 +6,9 @@
 // - An overwrite covers the open operations that are always legal: each could have happened unseen
 //   just before it, so it is no longer owed, yet stays usable. This makes one configuration of what
 //   would be one for each subset of the concurrent writes.
+// - Likewise an operation that is legal and changes nothing now is no longer owed, yet stays
+// usable.
+//   This does for a model with no hints nearly what `read_only` would.
 // - Only failures are stored, and each rules out all configurations that are no better.
 #include "check/search/search.hpp"
 
@@ -115,15 +118,19 @@ void Search::cover() {
 bool Search::take_reads() {
   const std::size_t before = trail_.size();
   for (std::size_t word = 0; word < words_; ++word) {
-    const Word reads = owed()[word] & ~usable()[word];
-    for_each_bit({&reads, 1}, [&](Index bit) {
-      const auto slot = static_cast<Index>(word * 64 + bit);
-      if (!step(state_, occupant_[slot])) return;
-      clear(owed(), slot);
-      trail_.push_back(occupant_[slot]);
-    });
+    const Word reads = owed()[word] & (machine_.has_unmarked_reads ? ~Word{0} : ~usable()[word]);
+    for_each_bit({&reads, 1}, [&](Index bit) { try_as_read(static_cast<Index>(word * 64 + bit)); });
   }
   return trail_.size() > before;
+}
+
+void Search::try_as_read(Index slot) {
+  const Index op = occupant_[slot];
+  if (!step(state_, op)) return;
+  const bool stays_usable = test(usable(), slot);
+  if (stays_usable && std::ranges::find(next_, state_) == next_.end()) return;
+  clear(owed(), slot);
+  trail_.push_back(stays_usable ? op | hidden_flag : op);
 }
 
 void Search::advance_frontier() {
@@ -139,13 +146,11 @@ void Search::call(Index op) {
   const Layout::Op& placed = layout_.ops[op];
   if (placed.slot == none) return;
   occupant_[placed.slot] = op;
-  if (!machine_.traits[op].read_only) {
-    set(usable(), placed.slot);
-  } else if (step(state_, op)) {
-    trail_.push_back(op);
-    return;
-  }
-  if (placed.required) set(owed(), placed.slot);
+  const bool read_only = machine_.traits[op].read_only;
+  if (!read_only) set(usable(), placed.slot);
+  if (!placed.required) return;
+  set(owed(), placed.slot);
+  if (read_only || machine_.has_unmarked_reads) try_as_read(placed.slot);
 }
 
 // Makes the present configuration the top frame, unless it is known to lead nowhere.

@@ -63,6 +63,7 @@ class Search {
   void start(State state);
   void make(const Choice& choice);
   bool take_reads();
+  void try_as_read(Index slot);
   void cover();
   void advance_frontier();
   void call(Index op);
@@ -96,7 +97,7 @@ class Search {
   std::vector<Index> occupant_;
   View view_;
   bool moved_ = false;
-  // The order so far. A flagged operation hides before an overwrite, unless it is taken later.
+  // The order so far. A flagged operation has no lasting effect there, and moves if taken later.
   std::vector<Index> trail_;
 
   std::vector<Frame> frames_;
