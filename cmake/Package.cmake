@@ -7,7 +7,7 @@ install(FILES README.md LICENSE DESTINATION share/doc/seriatim)
 install(DIRECTORY docs examples DESTINATION share/doc/seriatim)
 
 foreach(part IN LISTS parts)
-  if(TARGET seriatim::${part} OR part MATCHES "common|prove")
+  if(TARGET seriatim::${part} OR part STREQUAL common)
     install(EXPORT seriatim-${part} NAMESPACE seriatim:: DESTINATION ${package_folder})
   endif()
 endforeach()

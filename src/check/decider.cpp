@@ -99,15 +99,33 @@ bool Decider::run_exact(std::uint64_t steps, std::uint64_t patience) {
   return decision_.verdict != Verdict::unknown;
 }
 
+// Ever longer stretches that end just after the point where the exact search is stuck. If the
+// states are too many to start from each, a stretch starts at an overwrite, where any one will do.
+std::vector<Scope> Decider::windows() const {
+  const Index stuck = exact_->stuck();
+  const Index stuck_at = std::min(task_.last[stuck], task_.size() - 1);
+  std::vector<Scope> scopes;
+  if (!machine_->all_states(stuck_at).empty()) {
+    for (Index length = shortest_window; length < stuck_at; length *= 2) {
+      scopes.push_back({.from = stuck_at - length, .until = stuck_at + length / 2});
+    }
+    return scopes;
+  }
+  for (Index op = stuck, passed = 0; op-- > 1;) {
+    if (!task_.required[op] || !machine_->traits[op].overwrites || task_.last[op] >= stuck)
+      continue;
+    if (!std::has_single_bit(++passed)) continue;
+    scopes.push_back({.from = op, .until = stuck_at + passed, .starts_with_overwrite = true});
+  }
+  return scopes;
+}
+
 // Most violations are local: the stretch just before the point where the exact search is stuck is
 // impossible from any state. Showing that saves exhausting all that came before it. Each length of
 // stretch is tried first with unfinished operations reusable, which is far cheaper.
 bool Decider::refute_in_window() {
-  const Index stuck_at = std::min(task_.last[exact_->stuck()], task_.size() - 1);
   const std::uint64_t begun = meter_.spent();
-  for (Index length = shortest_window; length < stuck_at; length *= 2) {
-    Scope scope{.from = stuck_at - length, .until = stuck_at + length / 2};
-    if (machine_->all_states(scope.from).empty()) return false;
+  for (Scope scope : windows()) {
     for (const bool reuse : {true, false}) {
       if (meter_.spent() - begun > effort_) return false;
       if (reuse && !has_unfinished_) continue;

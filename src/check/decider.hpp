@@ -31,6 +31,7 @@ class Decider {
   bool run_exact(std::uint64_t steps, std::uint64_t patience = ~std::uint64_t{0});
   bool ask_rival();
   bool confirm_in_haste();
+  std::vector<Scope> windows() const;
   bool refute_in_window();
   bool refute_by_reuse();
 

@@ -186,7 +186,10 @@ TEST_P(Differential, LooserSearchesNeverRefuteWhatHolds) {
       if (!part.holds || machine->completes) continue;
       Scope scope{.from = static_cast<Index>(trial.random() % part.task.size()),
                   .reuse_unfinished = trial.random() % 2 == 0};
-      if (machine->all_states(scope.from).empty()) scope.from = 0;
+      scope.starts_with_overwrite = machine->traits[scope.from].overwrites &&
+                                    part.task.required[scope.from] &&
+                                    (generic || machine->all_states(scope.from).empty());
+      if (!scope.starts_with_overwrite && machine->all_states(scope.from).empty()) scope.from = 0;
       EXPECT_NE(Search(part.task, *machine, meter, scope).run(2000), Verdict::violated);
     }
   });

@@ -11,7 +11,7 @@ namespace seriatim::checking {
 namespace {
 
 // Shrinking may cost this many steps, plus this multiple of what the verdict cost.
-constexpr std::uint64_t free_steps = 6'000'000;
+constexpr std::uint64_t free_steps = 3'000'000;
 constexpr std::uint64_t verdict_multiple = 3;
 // With some models, making operations optional only ever makes the search harder.
 constexpr int most_undecided_in_a_row = 4;

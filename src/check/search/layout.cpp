@@ -8,7 +8,9 @@ Layout::Layout(const Task& task, std::span<const Traits> traits, const Scope& sc
     : ops(filled<Op>(task.size())) {
   std::vector<Index> lasts = filled(task.size(), none);
   for (Index op = 0; op < task.size(); ++op) {
-    const bool required = task.required[op] && op >= scope.from;
+    const bool may_be_over = op < scope.from || (scope.starts_with_overwrite && op != scope.from &&
+                                                 op <= task.last[scope.from]);
+    const bool required = task.required[op] && !may_be_over;
     Index last = task.last[op] != none ? task.last[op] : traits[op].useful_until;
     if (task.last[op] == none && scope.lifetime != none) {
       last = std::min({last, op + scope.lifetime, task.size() - 1});

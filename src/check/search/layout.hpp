@@ -12,6 +12,8 @@ struct Scope {
   // Begin at this point, in any state; what overlaps the point may have happened already.
   Index from = 0;
   Index until = none;  // Succeed on getting past this point.
+  // The operation `from` is a required overwrite, and what overlaps it may have happened already.
+  bool starts_with_overwrite = false;
   bool reuse_unfinished = false;
   // How many calls later an unfinished operation may still happen. This can only confirm; the rest
   // can only refute.

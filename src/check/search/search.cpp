@@ -24,7 +24,8 @@ Search::Search(const Task& task, Machine& machine, Meter& meter, const Scope& sc
       words_((layout_.slots + 63) / 64),
       unfinished_(layout_.unfinished, machine.traits),
       dead_ends_(words_),
-      starts_(scope.from == 0 ? std::vector{machine.initial} : machine.all_states(scope.from)),
+      starts_(scope.from == 0 || scope.starts_with_overwrite ? std::vector{machine.initial}
+                                                             : machine.all_states(scope.from)),
       masks_(2 * words_),
       occupant_(layout_.slots, none),
       view_{.owed = owed(), .occupant = occupant_} {
