@@ -86,12 +86,13 @@ class Benchmarks:
         on_kv = best_of(3, [self.porcupine, "kv", "60", kv])
         user_model = self.seriatim.parent.parent / "examples/check_user_model"
         actions = ROOT / "examples/actions/register.civl"
-        for name, command, theirs in (
+        cases: list[tuple[str, list[str | Path], Run]] = [
             ("102 etcd logs", self.ours("register", *etcd), on_etcd),
             ("The same, a C++ model with no hints", [user_model, *etcd], on_etcd),
             ("The same, a `.civl` model", self.ours(actions, *etcd), on_etcd),
             ("`kv/c50-ok`", self.ours("kv", kv), on_kv),
-        ):
+        ]
+        for name, command, theirs in cases:
             ours = best_of(5, command)
             assert verdicts(ours) == verdicts(theirs), name
             mine, peer = check_seconds(ours), check_seconds(theirs)

@@ -134,7 +134,11 @@ class Translator {
          .where = statement.span,
          .condition = statement.guard ? compiler_.compile(term(statement.guard)) : nullptr});
     VariableSet on_the_other_side = unchosen_;
+    const std::vector<const Statement*> reachable = statements_;
+    civl::walk(statement.otherwise,
+               [&](const Statement& skipped) { std::erase(statements_, &skipped); });
     block(statement.body);
+    statements_ = reachable;
     const std::size_t jump = code_.size();
     code_.push_back({Instruction::Kind::jump});
     code_[branch].target = code_.size();
@@ -226,8 +230,8 @@ class Translator {
   const civl::Procedure& action_;
   Scope& scope_;
   Slot first_observed_;
-  std::vector<const Statement*> statements_;
-  VariableSet unchosen_;  // On some path to here.
+  std::vector<const Statement*> statements_;  // All but those in branches not taken to get here.
+  VariableSet unchosen_;                      // On some path to here.
   std::vector<Instruction> code_;
 };
 

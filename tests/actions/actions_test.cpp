@@ -114,7 +114,8 @@ TEST(Actions, ChooseOnlyWhatTheirAssumptionsAndResultsAllow) {
     procedure halve() atomic [assert n mod 2 == 0; n := n div 2;];
     procedure read() returns (r:int) atomic [r := n;];
     procedure fresh() returns (id:int) atomic [assume !used[id]; used[id] := true;];
-    procedure above() returns (r:Option int) atomic [var x:int; assume x > n; r := Some(x);];
+    procedure above() returns (r:Option int)
+    atomic [if (n < 50) { var x:int; assume x > n; r := Some(x); } else r := None();];
     procedure early(b:bool) returns (r:int, any:int) atomic [r := 1; if (b) return; r := 2;];
     procedure lost() atomic [havoc n;];)";
   for (const auto& [operations, expected] : std::map<std::string, std::string>{
