@@ -1,0 +1,6 @@
+# It calls seriatim::explore but does not link it, which would instrument a program that only stresses.
+seriatim_library(objects
+  SOURCES exploration.cpp judge.cpp perform.cpp results.cpp scenario.cpp specification.cpp stress.cpp
+          timings.cpp
+  PUBLIC seriatim::check
+  PRIVATE seriatim::report seriatim::system fmt::fmt)
