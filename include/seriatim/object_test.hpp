@@ -26,7 +26,7 @@ class ObjectTest {
   // Each scenario gets a new object: `Object()`, or one made from these arguments.
   template <class... Arguments>
   void construct_with(Arguments... arguments) {
-    object_.create = [=] { return std::make_shared<Object>(arguments...); };
+    object_.create = [=] { return make(arguments...); };
   }
 
   // `perform` is a member function, or takes the object first. It takes an int for each range, and
@@ -78,9 +78,14 @@ class ObjectTest {
     return object_.operations.back();
   }
 
+  // With make_shared, a trace could not tell the block's type, and so could not name its members.
+  static std::shared_ptr<void> make(const auto&... arguments) {
+    return std::shared_ptr<Object>(new Object(arguments...));
+  }
+
   static std::function<std::shared_ptr<void>()> default_creator() {
     if constexpr (std::is_default_constructible_v<Object>) {
-      return [] { return std::make_shared<Object>(); };
+      return [] { return make(); };
     } else {
       return nullptr;
     }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "objects/debugging.hpp"
 #include "objects/judge.hpp"
 #include "objects/results.hpp"
 #include "report/wording.hpp"
@@ -39,6 +40,7 @@ class ScenarioSearch {
   ObjectResult run() {
     ObjectResult result;
     try {
+      if (const auto scenario = scenario_to_debug(object_)) explore_batch({*scenario}, MemoryModel::sc);
       for (unsigned size = 1; size <= bounds_.operations; ++size) {
         explore_size(size, MemoryModel::sc);
         if (options_.memory_model != MemoryModel::sc) explore_size(size, options_.memory_model);
@@ -111,7 +113,7 @@ class ScenarioSearch {
         result_of(Verdict::violated, "not-linearizable", accusation->message, accusation->details);
     options.explains = true;
     const Exploration again = explore_scenarios(object_, {&scenario, 1}, options, &*accusation);
-    if (again.kind == result.kind) result.report = again.text;
+    if (again.kind == result.kind) result.report = naming_scenario(again.text, scenario);
     result.failing_operations = scenario.steps.size();
     throw Ending{std::move(result)};
   }
@@ -146,7 +148,7 @@ class ScenarioSearch {
     const Exploration again = explore_scenarios(object_, {&scenario, 1}, options);
     const Exploration& shown = again.verdict == found.verdict ? again : found;
     ObjectResult result = result_of(shown.verdict, shown.kind, shown.message);
-    result.report = fmt::format("{}\nThe scenario:\n\n{}", shown.text, scenario_table(object_, scenario));
+    result.report = fmt::format("{}\nThe scenario:\n\n{}", naming_scenario(shown.text, scenario), scenario_table(object_, scenario));
     result.failing_operations = shown.verdict == Verdict::violated ? scenario.steps.size() : 0;
     throw Ending{std::move(result)};
   }

@@ -13,17 +13,17 @@ class Performance {
         scenario_(scenario),
         labelled_(labelled),
         results_(scenario.steps.size()),
-        marks_(2 * scenario.steps.size()) {
-    const std::shared_ptr<void> instance = object.create();
-    perform(instance.get(), 0, scenario.starts.front());
+        marks_(2 * scenario.steps.size()),
+        instance_(object.create()) {
+    perform(0, scenario.starts.front());
     std::vector<std::thread> threads;
     threads.reserve(scenario.threads());
     for (std::size_t thread = 0; thread < scenario.threads(); ++thread) {
-      threads.emplace_back(&Performance::perform, this, instance.get(), scenario.starts[thread],
+      threads.emplace_back(&Performance::perform, this, scenario.starts[thread],
                            scenario.starts[thread + 1]);
     }
     for (std::thread& thread : threads) thread.join();
-    perform(instance.get(), scenario.starts.back(), scenario.steps.size());
+    perform(scenario.starts.back(), scenario.steps.size());
   }
 
   Observation observe(std::size_t scenario, MemoryModel model) const {
@@ -48,11 +48,11 @@ class Performance {
   }
 
  private:
-  void perform(void* instance, std::size_t from, std::size_t to) {
+  void perform(std::size_t from, std::size_t to) {
     for (std::size_t place = from; place < to; ++place) {
       const Step& step = scenario_.steps[place];
       marks_[call_event(place)] = mark(labelled_ ? "call " + describe(object_, step) : "");
-      results_[place] = object_.operations[step.operation].perform(instance, step.arguments);
+      results_[place] = object_.operations[step.operation].perform(instance_.get(), step.arguments);
       marks_[return_event(place)] =
           mark(labelled_ ? "done " + describe(object_, step, &results_[place]) : "");
     }
@@ -63,6 +63,7 @@ class Performance {
   const bool labelled_;
   Results results_;
   std::vector<Mark> marks_;
+  const std::shared_ptr<void> instance_;
 };
 
 }  // namespace

@@ -1,0 +1,4 @@
+if(TARGET seriatim::explore)
+  seriatim_example(object_tests SOURCES moodycamel_test.cpp stack_test.cpp
+                   LINK seriatim::objects seriatim::explore GTest::gtest_main)
+endif()
