@@ -14,7 +14,8 @@ std::optional<int> dequeue(Queue& queue) {
 TEST(ReaderWriterQueue, IsAQueueForOneProducerAndOneConsumer) {
   using Queue = moodycamel::ReaderWriterQueue<int>;
   seriatim::ObjectTest<Queue> test{seriatim::models::Queue()};
-  test.operation("enqueue", seriatim::distinct, [](Queue& queue, int value) { queue.enqueue(value); })
+  test.operation("enqueue", seriatim::distinct,
+                 [](Queue& queue, int value) { queue.enqueue(value); })
       .role("producer");
   test.operation("dequeue", dequeue<Queue>).role("consumer");
   const auto result = test.explore({.operations = 6}, {.memory_model = seriatim::MemoryModel::sc});
@@ -26,7 +27,8 @@ TEST(ReaderWriterQueue, IsAQueueForOneProducerAndOneConsumer) {
 TEST(ConcurrentQueue, IsNotLinearizable) {
   using Queue = moodycamel::ConcurrentQueue<int>;
   seriatim::ObjectTest<Queue> test{seriatim::models::Queue()};
-  test.operation("enqueue", seriatim::distinct, [](Queue& queue, int value) { queue.enqueue(value); });
+  test.operation("enqueue", seriatim::distinct,
+                 [](Queue& queue, int value) { queue.enqueue(value); });
   test.operation("dequeue", dequeue<Queue>);
   const auto result = test.explore({}, {.memory_model = seriatim::MemoryModel::sc});
   EXPECT_EQ(result.kind, "not-linearizable") << result;

@@ -74,7 +74,8 @@ class ObjectTest {
         return Value(call(object, arguments));
       }
     };
-    object_.operations.push_back({std::move(name), std::move(ranges), as_value, std::is_void_v<Result>});
+    object_.operations.push_back(
+        {std::move(name), std::move(ranges), as_value, std::is_void_v<Result>});
     return object_.operations.back();
   }
 

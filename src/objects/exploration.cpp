@@ -27,10 +27,12 @@ class ScenarioSearch {
         bounds_(bounds),
         options_(options),
         budget_(options.limits),
-        model_(specification_of(object, [this](const auto& steps) { return run_in_sequence(steps); })),
+        model_(
+            specification_of(object, [this](const auto& steps) { return run_in_sequence(steps); })),
         was_explored_(object.operations.size()) {
     if (bounds.operations == 0 || bounds.operations > most_operations) {
-      throw std::invalid_argument(fmt::format("a scenario has from 1 to {} operations", most_operations));
+      throw std::invalid_argument(
+          fmt::format("a scenario has from 1 to {} operations", most_operations));
     }
     if (!options.replay.empty() || options.outcomes) {
       throw std::invalid_argument("an object test takes neither `replay` nor `outcomes`");
@@ -40,7 +42,8 @@ class ScenarioSearch {
   ObjectResult run() {
     ObjectResult result;
     try {
-      if (const auto scenario = scenario_to_debug(object_)) explore_batch({*scenario}, MemoryModel::sc);
+      if (const auto scenario = scenario_to_debug(object_))
+        explore_batch({*scenario}, MemoryModel::sc);
       for (unsigned size = 1; size <= bounds_.operations; ++size) {
         explore_size(size, MemoryModel::sc);
         if (options_.memory_model != MemoryModel::sc) explore_size(size, options_.memory_model);
@@ -83,7 +86,8 @@ class ScenarioSearch {
       return;
     }
     executions_ += found.executions;
-    if (found.verdict > Verdict::unknown) stop_at_finding(batch[0], options_for(memory_model), found);
+    if (found.verdict > Verdict::unknown)
+      stop_at_finding(batch[0], options_for(memory_model), found);
 
     std::vector<std::vector<Observation>> observed(batch.size());
     for (const auto& [text, count] : found.outcomes) {
@@ -97,13 +101,15 @@ class ScenarioSearch {
       for (const Observation& observation : observed[index]) {
         judge_one(batch[index], observation, memory_model);
       }
-      if (found.holds() && observed[index].empty()) doubt("", "a scenario has no complete execution");
+      if (found.holds() && observed[index].empty())
+        doubt("", "a scenario has no complete execution");
     }
     if (const auto reason = budget_.exhausted()) stop_at_limit(*reason, batch[0].steps.size());
     if (!found.holds()) doubt(found.kind, found.message);
   }
 
-  void judge_one(const Scenario& scenario, const Observation& observation, MemoryModel memory_model) {
+  void judge_one(const Scenario& scenario, const Observation& observation,
+                 MemoryModel memory_model) {
     ExploreOptions options = options_for(memory_model);
     Limits one_thread = options.limits;
     one_thread.jobs = 1;
@@ -130,7 +136,8 @@ class ScenarioSearch {
     if (waits && object_.operations[steps.back().operation].may_block) return {};
     if (!found.holds()) stop_at_finding(scenario, options, found);
     std::vector<Results> results;
-    for (const auto& [text, count] : found.outcomes) results.push_back(Observation::from_text(text).results);
+    for (const auto& [text, count] : found.outcomes)
+      results.push_back(Observation::from_text(text).results);
     return results;
   }
 
@@ -148,15 +155,16 @@ class ScenarioSearch {
     const Exploration again = explore_scenarios(object_, {&scenario, 1}, options);
     const Exploration& shown = again.verdict == found.verdict ? again : found;
     ObjectResult result = result_of(shown.verdict, shown.kind, shown.message);
-    result.report = fmt::format("{}\nThe scenario:\n\n{}", naming_scenario(shown.text, scenario), scenario_table(object_, scenario));
+    result.report = fmt::format("{}\nThe scenario:\n\n{}", naming_scenario(shown.text, scenario),
+                                scenario_table(object_, scenario));
     result.failing_operations = shown.verdict == Verdict::violated ? scenario.steps.size() : 0;
     throw Ending{std::move(result)};
   }
 
   [[noreturn]] static void stop_at_limit(const std::string& reason, std::size_t size) {
     throw Ending{result_of(Verdict::unknown, "limit",
-                           fmt::format("{}, among the scenarios of {}; no smaller one failed", reason,
-                                       counted(size, "operation")))};
+                           fmt::format("{}, among the scenarios of {}; no smaller one failed",
+                                       reason, counted(size, "operation")))};
   }
 
   // The search goes on, since a violation elsewhere is the better answer.
@@ -167,8 +175,9 @@ class ScenarioSearch {
   ObjectResult conclusion() {
     for (std::size_t index = 0; index < was_explored_.size(); ++index) {
       if (was_explored_[index]) continue;
-      doubt("", fmt::format("by the specification, every scenario with {} may wait for ever or is illegal",
-                            object_.operations[index].name));
+      doubt("", fmt::format(
+                    "by the specification, every scenario with {} may wait for ever or is illegal",
+                    object_.operations[index].name));
     }
     std::string covered = fmt::format("{} of up to {} on up to {}", counted(scenarios_, "scenario"),
                                       counted(bounds_.operations, "operation"),

@@ -17,8 +17,8 @@ std::string name_of_place(const Scenario& scenario, std::size_t step) {
   return "main";
 }
 
-History<> history_of(const ObjectDescription& object, const Scenario& scenario, const Results& results,
-                     const Timing& timing) {
+History<> history_of(const ObjectDescription& object, const Scenario& scenario,
+                     const Results& results, const Timing& timing) {
   History<> history;
   for (std::size_t step = 0; step < results.size(); ++step) {
     if (failed_spuriously(object, scenario.steps[step], results[step])) continue;
@@ -66,7 +66,8 @@ std::optional<Accusation> judge(const ObjectDescription& object, const AnyModel&
   }
   const CheckResult explained = check_timing(*wrong, true);
   accusation.message = explained.reason;
-  if (!explained.explanations.empty()) accusation.details += '\n' + explained.explanations[0].drawing;
+  if (!explained.explanations.empty())
+    accusation.details += '\n' + explained.explanations[0].drawing;
   return accusation;
 }
 

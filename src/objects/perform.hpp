@@ -30,6 +30,7 @@ struct Accusation {
 
 // Explores each scenario on a new object.
 Exploration explore_scenarios(const ObjectDescription& object, std::span<const Scenario> scenarios,
-                              const ExploreOptions& options, const Accusation* accusation = nullptr);
+                              const ExploreOptions& options,
+                              const Accusation* accusation = nullptr);
 
 }  // namespace seriatim::objects

@@ -116,7 +116,9 @@ class CommandLine(unittest.TestCase):
             whole = sample.read_bytes().rstrip()
             for content in (b"", noise, whole[:-1]):
                 self.report(2, command, self.write(sample.name, content))
-            self.assertIn("absent", self.expect(2, *command, self.folder / f"absent{sample.suffix}"))
+            self.assertIn(
+                "absent", self.expect(2, *command, self.folder / f"absent{sample.suffix}")
+            )
             self.expect(2, *command, self.temporary)
 
     def test_a_full_disk_is_an_error(self):

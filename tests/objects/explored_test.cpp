@@ -12,7 +12,9 @@ namespace {
 constexpr auto relaxed = std::memory_order_relaxed;
 const ExploreOptions sc = {.memory_model = MemoryModel::sc};
 
-void expect_holds(const ObjectResult& result) { EXPECT_EQ(result.verdict, Verdict::holds) << result; }
+void expect_holds(const ObjectResult& result) {
+  EXPECT_EQ(result.verdict, Verdict::holds) << result;
+}
 
 void expect_failure(const ObjectResult& result, std::string_view kind, std::size_t operations) {
   EXPECT_EQ(result.verdict, Verdict::violated) << result;
@@ -129,9 +131,10 @@ TEST(Blocking, AnOperationThatNeverRunsIsNotVouchedFor) {
 
 TEST(Spurious, FailuresPassOnlyWhenDeclared) {
   ObjectTest<std::atomic<int>> test{models::Register(0)};
-  ObjectOperation& cas = test.operation("cas", {0}, {1}, [](std::atomic<int>& cell, int from, int to) {
-    return cell.compare_exchange_weak(from, to);
-  });
+  ObjectOperation& cas =
+      test.operation("cas", {0}, {1}, [](std::atomic<int>& cell, int from, int to) {
+        return cell.compare_exchange_weak(from, to);
+      });
   expect_failure(test.explore(), "not-linearizable", 1);
   cas.may_fail_with(false);
   expect_holds(test.explore());
@@ -149,8 +152,10 @@ TEST(Before, AnOrderThatNoAccessShowsIsStillTried) {
 TEST(Before, StoreBufferingBreaksAnObjectOnlyUnderWeakMemory) {
   using Flags = std::array<std::atomic<bool>, 2>;
   ObjectTest<Flags> test;
-  test.operation("raise", {0, 1}, [](Flags& flags, int which) { flags[which].store(true, relaxed); });
-  test.operation("look", {0, 1}, [](Flags& flags, int which) { return flags[which].load(relaxed); });
+  test.operation("raise", {0, 1},
+                 [](Flags& flags, int which) { flags[which].store(true, relaxed); });
+  test.operation("look", {0, 1},
+                 [](Flags& flags, int which) { return flags[which].load(relaxed); });
   expect_holds(test.explore({.threads = 2}, sc));
   expect_failure(test.explore({.threads = 2}), "not-linearizable", 4);
 }

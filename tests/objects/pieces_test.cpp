@@ -21,7 +21,8 @@ Precedence precedence_of(const Timing& timing) {
   Precedence pairs;
   for (std::size_t early = 0; early < timing.size(); ++early) {
     for (std::size_t late = early; late < timing.size(); ++late) {
-      if (timing[early] % 2 == 1 && timing[late] % 2 == 0) pairs.emplace(timing[early], timing[late]);
+      if (timing[early] % 2 == 1 && timing[late] % 2 == 0)
+        pairs.emplace(timing[early], timing[late]);
     }
   }
   return pairs;
@@ -43,7 +44,8 @@ EventOrder random_order(std::size_t operations, std::mt19937& random) {
   std::set<std::size_t> called;
   for (std::size_t place = 0; place < timing.size(); ++place) {
     const std::size_t operation = timing[place];
-    timing[place] = called.insert(operation).second ? call_event(operation) : return_event(operation);
+    timing[place] =
+        called.insert(operation).second ? call_event(operation) : return_event(operation);
     for (const std::size_t earlier : std::span(timing).first(place)) {
       if (earlier / 2 != operation && random() % 4 != 0) continue;
       order[timing[place]] |= order[earlier] | std::uint64_t{1} << earlier;
@@ -109,8 +111,9 @@ std::vector<std::string> scenarios_of(const ObjectDescription& object, unsigned 
 
 TEST(Scenarios, HaveNoSymmetricRepeatsAndKeepRoles) {
   ObjectDescription object{.operations = {{.name = "put", .ranges = {distinct}}, {.name = "get"}}};
-  std::vector<std::string> expected = {"put(1) put(2)", "put(1) get()", "get() put(1)", "get() get()",
-                                       "put(1)|put(2)", "put(1)|get()", "get()|get()"};
+  std::vector<std::string> expected = {"put(1) put(2)", "put(1) get()",  "get() put(1)",
+                                       "get() get()",   "put(1)|put(2)", "put(1)|get()",
+                                       "get()|get()"};
   EXPECT_EQ(scenarios_of(object, 2), expected);
   object.operations[0].role("producer");
   std::erase(expected, "put(1)|put(2)");

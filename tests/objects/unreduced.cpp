@@ -43,7 +43,8 @@ bool may_run(const std::vector<Call>& calls, std::size_t index) {
   const Call& call = calls[index];
   for (std::size_t earlier = 0; earlier < index; ++earlier) {
     const Call& other = calls[earlier];
-    if (!other.finished() && (other.phase < call.phase || other.thread == call.thread)) return false;
+    if (!other.finished() && (other.phase < call.phase || other.thread == call.thread))
+      return false;
   }
   return !call.finished();
 }
@@ -64,8 +65,8 @@ bool some_interleaving_fails(const std::vector<Call>& calls, std::array<int, 2> 
 }
 
 // Places are the set-up, each thread, and afterwards.
-bool some_scenario_fails(const Toy& toy, std::vector<Call> calls, unsigned left, unsigned first_place,
-                         unsigned threads) {
+bool some_scenario_fails(const Toy& toy, std::vector<Call> calls, unsigned left,
+                         unsigned first_place, unsigned threads) {
   if (left == 0) return some_interleaving_fails(calls, {}, 1);
   calls.emplace_back();
   for (unsigned place = first_place; place <= threads + 1; ++place) {
