@@ -41,7 +41,9 @@ def main() -> None:
     differences = []
     for row in rows:
         options = ["--suppress", "*"] if row["races"] == "ignore" else []
-        report = explore(seriatim, checkout, Path(row["file"]), options, row["cflags"].split())
+        # GenMC counts the plain accesses that race, so the optimiser must not remove them.
+        flags = row["cflags"].split() + (["-O0"] if options else [])
+        report = explore(seriatim, checkout, Path(row["file"]), options, flags)
         count, expected = report.get("executions"), int(row["rc11_executions"])
         if count != expected or report["verdict"] != ("holds" if expected else "unknown"):
             differences.append([row["file"], expected, count, report["verdict"], kind_of(report)])

@@ -43,7 +43,9 @@ void detect_spin(Graph& graph, Program& program, const Operation& next) {
     locks |= changes_lock(event.operation.role);
     // Under a lock, another thread may have undone a write to a variable on this one's stack.
     const bool interrupted = length != graph.size() - at + 1U;
-    if (locks && interrupted && (between & trait::after_stack_write)) return;
+    if (locks && interrupted && (between & trait::after_stack_write) &&
+        program.shares_stack(last.thread))
+      return;
 
     if (event.operation.pc == next.pc && event.operation.address == next.address) {
       if (fingerprint == 0) fingerprint = program.fingerprint(last.thread);

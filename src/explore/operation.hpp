@@ -167,7 +167,7 @@ struct Operation {
     }
     Value rest = found;
     for (; variant > 0; --variant) rest = without_first(rest);
-    return found & ~only(first_of(rest));
+    return found & ~(rest & -rest);
   }
 };
 

@@ -21,6 +21,8 @@ class Program {
 
   // A hash of all that is private to the thread, its next operation included.
   virtual std::uint64_t fingerprint(ThreadId thread) = 0;
+  // Whether another thread has used a variable on this one's stack.
+  virtual bool shares_stack(ThreadId thread) const = 0;
   // Moves a thread's clock past any deadline that it could have.
   virtual void let_time_pass(ThreadId thread) = 0;
 

@@ -22,6 +22,7 @@ add_library(seriatim_runtime SHARED
   interpose/process.cpp interpose/requests.cpp interpose/strings.cpp interpose/system.cpp
   interpose/threads.cpp interpose/time.cpp interpose/waits.cpp
   machine/accesses.cpp machine/checkpoints.cpp machine/fiber.cpp machine/fingerprint.cpp machine/heap.cpp
+  machine/hidden_atomics.cpp
   machine/leaks.cpp machine/liveness.cpp machine/machine.cpp machine/modules.cpp machine/output.cpp
   machine/private_heap.cpp machine/shadow.cpp machine/signals.cpp machine/snapshots.cpp
   session/coordinator.cpp session/explorer.cpp session/sizing.cpp session/start.cpp session/workers.cpp
@@ -44,7 +45,7 @@ target_link_options(seriatim_explore PRIVATE LINKER:-z,defs LINKER:--exclude-lib
 # How code is instrumented, both by the wrappers and by linking to seriatim::explore.
 set(common_flags -mcx16 -fno-builtin -fno-optimize-sibling-calls -fno-plt -fno-lto -U_FORTIFY_SOURCE)
 set(gcc_flags ${common_flags} -Wno-tsan --param=tsan-instrument-func-entry-exit=0 -mstringop-strategy=libcall)
-set(clang_flags ${common_flags} -fno-sanitize-thread-func-entry-exit)
+set(clang_flags ${common_flags} -fno-sanitize-thread-func-entry-exit -fstandalone-debug)
 
 set(headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>>/include/seriatim/instrumented")
 set(is_gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")

@@ -32,6 +32,7 @@ class ToyProgram : public Program {
     fetch(event.thread);
   }
   std::uint64_t fingerprint(ThreadId thread) override { return next(thread).pc + 1; }
+  bool shares_stack(ThreadId) const override { return false; }
   void let_time_pass(ThreadId) override {}
   bool worth_saving(unsigned steps) const override { return steps > 1; }
   void save(std::size_t checkpoint) override {

@@ -68,7 +68,11 @@ __SERIATIM_VISIBLE(memset, int)
 
 #endif
 
-/* For <latch> and <barrier>. */
+/* For the headers beside this one. */
+int __seriatim_is_exploring(void);
+void __seriatim_begin_wait(const volatile void*);
+void __seriatim_end_wait(int);
+void __seriatim_notify(const volatile void*, int);
 unsigned __seriatim_new_barrier(void);
 int __seriatim_arrivals_are_unordered(void);
 void __seriatim_order_arrivals(void);

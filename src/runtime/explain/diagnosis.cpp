@@ -136,7 +136,7 @@ class Doctor {
   void advise(Position earlier, ThreadId thread) {
     const std::string advice =
         earlier != 0 ? missing_order(graph_, recorder_, earlier, graph_.basis(thread)) : "";
-    if (!advice.empty()) problem_.notes.push_back(advice);
+    if (!advice.empty()) problem_.notes.push_back("to order them, use " + advice);
   }
 
   std::string waiting_text(ThreadId thread) {

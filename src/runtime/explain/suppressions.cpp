@@ -18,21 +18,25 @@ bool matches(const std::string& pattern, const std::string& name) {
 
 }  // namespace
 
+bool is_suppressed(const ExploreOptions& options, const Stack& stack, const std::string& variable) {
+  if (options.suppressions.empty()) return false;
+  std::vector<std::string> names = {variable};
+  for (const Frame& frame : Symbols::get().frames_of(stack))
+    names.insert(names.end(), {frame.function, frame.file});
+  return std::ranges::any_of(options.suppressions, [&](const std::string& pattern) {
+    return std::ranges::any_of(names,
+                               [&](const std::string& name) { return matches(pattern, name); });
+  });
+}
+
 bool suppress(const Machine& machine, Recorder& recorder, Lessons& lessons) {
   const Failure& race = machine.failure;
   if (race.kind != "data-race") return false;
-  std::vector<std::string> names = {recorder.names().of(race.bytes).text};
-  for (const Stack& stack :
-       {recorder.stack_of(race.access, false), recorder.stack_of(race.earlier, true)}) {
-    for (const Frame& frame : Symbols::get().frames_of(stack))
-      names.insert(names.end(), {frame.function, frame.file});
+  if (!is_suppressed(machine.options, recorder.stack_of(race.access, false),
+                     recorder.names().of(race.bytes).text) &&
+      !is_suppressed(machine.options, recorder.stack_of(race.earlier, true))) {
+    return false;
   }
-  const bool is_known =
-      std::ranges::any_of(machine.options.suppressions, [&](const std::string& pattern) {
-        return std::ranges::any_of(names,
-                                   [&](const std::string& name) { return matches(pattern, name); });
-      });
-  if (!is_known) return false;
 
   const Lessons before = lessons;
   for (const Party& party : {race.access, race.earlier}) {

@@ -133,11 +133,9 @@ std::string stale_note(const Graph& graph, Recorder& recorder, Position read, Po
                   line_of(recorder, write));
   };
   std::string advice = missing_order(graph, recorder, missed, read);
-  if (advice.empty()) {
-    advice =
-        "no release and acquire can forbid that: it takes seq_cst on these accesses and those "
-        "beside them, or a seq_cst fence in each thread";
-  }
+  advice = advice.empty() ? "to forbid that, make these accesses and those beside them seq_cst, or "
+                            "put a seq_cst fence between them in each thread"
+                          : "to forbid that, use " + advice;
   return concat(thread_name(event.thread), "'s read of `", name.text, "` at ",
                 line_of(recorder, read), " is stale: it saw the ", shown(event.found), " ",
                 event.source != 0 ? writer(event.source) : "that it began with", ", not the ",
@@ -181,7 +179,7 @@ std::string missing_order(const Graph& graph, Recorder& recorder, Position earli
       later = event.source;
     }
   }
-  return advice.empty() ? "" : advice + " would forbid that";
+  return advice.empty() ? "" : advice;
 }
 
 void add_trace(Problem& problem, const Graph& graph, Recorder& recorder,

@@ -22,7 +22,7 @@ Wait unless_timed(const timespec* deadline, Wait wait) {
 
 int give_up(const timespec* deadline) {
   if (deadline == &at_once) return EBUSY;
-  wait_until(*deadline);
+  time_out(*deadline);
   return ETIMEDOUT;
 }
 

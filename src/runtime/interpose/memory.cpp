@@ -24,7 +24,13 @@ namespace {
 constexpr std::size_t usual_alignment = 16;
 
 void* allocate(std::size_t size, std::size_t alignment, Address caller) {
-  if (is_program(caller)) return allocate_for_program(size, alignment, caller);
+  if (is_program(caller)) {
+    // A thread that learns of the block must also be ordered after its allocation.
+    constexpr std::size_t most_noted = 64;
+    void* block = allocate_for_program(size, alignment, caller);
+    if (block != nullptr) note_write(block, std::min(size, most_noted), caller);
+    return block;
+  }
   if (private_heap::in_use) return private_heap::allocate(size, alignment);
   return alignment <= usual_alignment ? __libc_malloc(size) : __libc_memalign(alignment, size);
 }
@@ -142,7 +148,9 @@ EXPORTED void* calloc(std::size_t count, std::size_t size) noexcept {
   if (!private_heap::in_use) return __libc_calloc(count, size);
   if (__builtin_mul_overflow(count, size, &size)) return nullptr;
   void* block = allocate(size, usual_alignment, CALLER);
-  return private_area.contains(address_of(block)) ? std::memset(block, 0, size) : block;
+  if (private_area.contains(address_of(block))) return std::memset(block, 0, size);
+  if (block != nullptr) note_write(block, std::min(size, Heap::large), CALLER);
+  return block;
 }
 
 EXPORTED void* memalign(std::size_t alignment, std::size_t size) noexcept {

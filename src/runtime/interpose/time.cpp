@@ -59,6 +59,11 @@ timespec now() {
   return timespec_of(advance_to(advance_to(0) + tick));
 }
 
+void wait_until(const timespec& deadline) {
+  running->uses_clock = true;
+  advance_to(nanoseconds_of(deadline));
+}
+
 void sleep_for(const timespec& duration) {
   count_poll();
   wait_until(deadline_after(duration));
@@ -70,9 +75,14 @@ bool can_expire(const timespec* deadline) {
   return deadline != nullptr && nanoseconds_of(*deadline) < clock_start + clock_span;
 }
 
-void wait_until(const timespec& deadline) {
-  running->uses_clock = true;
-  advance_to(std::min(nanoseconds_of(deadline), 2 * clock_start));
+// After a few, each timeout comes on a whole second, so that a loop of them comes back to one
+// state.
+void time_out(const timespec& deadline) {
+  constexpr unsigned punctual = 2;
+  const bool is_late = running->timeouts == punctual;
+  running->timeouts += !is_late;
+  wait_until(is_late ? timespec{std::max(deadline.tv_sec, advance_to(0) / one_second) + 1, 0}
+                     : deadline);
 }
 
 timespec deadline_after(const timespec& duration) {

@@ -59,10 +59,10 @@ void sleep(const timespec* deadline, Address pc) {
 }
 
 // Returns how many it woke.
-unsigned notify(const void* object, bool all, Order order, Address pc) {
+unsigned notify(const void* object, bool all, Order order, Address pc,
+                Kind kind = Kind::update_unless) {
   const Arithmetic taking = all ? Arithmetic::exchange : Arithmetic::clear_any_bit;
-  const ThreadSet woken =
-      ask(on_queue(object, Kind::update_unless, taking, Role::notify, order, pc));
+  const ThreadSet woken = ask(on_queue(object, kind, taking, Role::notify, order, pc));
   for (ThreadSet rest = woken; rest != 0; rest = without_first(rest)) {
     Operation operation = on_sleeper(first_of(rest), pc);
     operation.kind = Kind::update;
@@ -83,7 +83,7 @@ int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* dead
   // The deadline may also pass after a notification, while the thread waits for the mutex.
   const bool is_late = waking == Waking::notified && can_expire(deadline) &&
                        choose(2, Role::timeout_choice, pc, address_of(condition)) == 1;
-  if (waking == Waking::timed_out || is_late) wait_until(*deadline);
+  if (waking == Waking::timed_out || is_late) time_out(*deadline);
   pthread_mutex_lock(mutex);
   return waking == Waking::timed_out ? ETIMEDOUT : 0;
 }
@@ -104,7 +104,7 @@ int futex_wait(int* word, int expected, const timespec* deadline, Address pc) {
   if (!is_unchanged(weakest_order)) return EAGAIN;
   const Waking waking = choose_waking(word, deadline, pc);
   if (waking == Waking::timed_out) {
-    wait_until(*deadline);
+    time_out(*deadline);
     return ETIMEDOUT;
   }
   if (waking == Waking::spurious) return 0;
@@ -139,6 +139,18 @@ long futex(int* word, int command, int value, const timespec* timeout, unsigned 
   const int error = futex_wait(word, value, is_relative ? &deadline : timeout, pc);
   if (error != 0) errno = error;
   return error == 0 ? 0 : -1;
+}
+
+// For instrumented/bits/atomic_wait.h. A notification always writes the queue, so a thread that
+// joins the queue later sees what came before the notification, and does not sleep.
+EXPORTED int __seriatim_is_exploring() { return running != nullptr; }
+EXPORTED void __seriatim_begin_wait(const void* object) { enqueue(object, Order::acquire, CALLER); }
+EXPORTED void __seriatim_end_wait(int has_changed) {
+  if (has_changed != 0) stop(Kind::abandoned);
+  sleep(nullptr, CALLER);
+}
+EXPORTED void __seriatim_notify(const void* object, int all) {
+  notify(object, all != 0, Order::release, CALLER, Kind::update);
 }
 
 EXPORTED int pthread_cond_wait(pthread_cond_t* condition, pthread_mutex_t* mutex) {

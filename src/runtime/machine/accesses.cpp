@@ -68,12 +68,13 @@ std::optional<Heap::Block> Machine::block_at(Address address) const {
 
 bool Machine::check_lifetime(Thread& thread, const PlainAccess& access) {
   const Address address = access.address;
-  // The main thread's stack is kept, since programs often return from main while threads use it.
+
   const ThreadId owner = owner_of(address);
-  const bool is_borrowed = owner != thread.id && owner != 0 && slots_area.contains(address) &&
-                           stack_of(owner).contains(address);
+  const bool is_borrowed =
+      owner != thread.id && slots_area.contains(address) && stack_of(owner).contains(address);
   if (is_borrowed && thread.id != observer) shared.with_shared_stack |= only(owner);
-  const bool stack_is_gone = is_borrowed && !(live & only(owner));
+  // The main thread's stack is kept, since programs often return from main while threads use it.
+  const bool stack_is_gone = is_borrowed && owner != 0 && !(live & only(owner));
   const FreedRange* freed = shared.freed_ranges == 0 ? nullptr : freed_range_at(address);
   if (access.word != Heap::poison && !stack_is_gone && freed == nullptr) [[likely]]
     return true;

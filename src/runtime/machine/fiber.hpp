@@ -50,6 +50,7 @@ struct Thread {
   std::uint16_t leaps;       // Of its clock.
   std::uint8_t history;      // Traits for its next operation.
   std::uint8_t cleanup_handlers;
+  std::uint8_t timeouts;
   ThreadId id;
   Request request;
   bool uses_clock;

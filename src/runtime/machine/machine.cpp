@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/machine/hidden_atomics.hpp"
 #include "runtime/machine/modules.hpp"
 
 namespace seriatim::runtime {
@@ -165,7 +166,7 @@ bool Machine::needs_resuming(Thread& thread) {
   thread.operation.traits |= std::exchange(thread.history, 0);
   if (thread.operation.kind == Kind::finished) {
     live &= ~only(thread.id);
-    if (shared.with_shared_stack & only(thread.id)) check_stack_is_unused(thread);
+    if (thread.id != 0 && shares_stack(thread.id)) check_stack_is_unused(thread);
   }
   return false;
 }
@@ -298,6 +299,7 @@ void Machine::run_prologue(void* (*main)(void*), void* argument) {
   if (failed) return;
   use_thread_locals_of(0);
   if (!is_debugged) {
+    hidden_atomics.set_breakpoints();
     pages.track_process();
     heap.freeze(shared.threads[0].heap);
   }

@@ -95,6 +95,9 @@ class Machine final : public Program {
   LocationId locate(ThreadId thread) override;
   void perform(const Event& event) override;
   std::uint64_t fingerprint(ThreadId thread) override;
+  bool shares_stack(ThreadId thread) const override {
+    return (shared.with_shared_stack & only(thread)) != 0;
+  }
   void let_time_pass(ThreadId thread) override;
   bool worth_saving(unsigned steps) const override;
   void save(std::size_t checkpoint) override;

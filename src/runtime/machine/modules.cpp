@@ -44,12 +44,19 @@ int add_module(dl_phdr_info* info, std::size_t, void*) {
   const auto is_named = [&](std::string_view part) { return name.find(part) != name.npos; };
   const bool serves_runtime = is_named("/libdw.so") || is_named("/libelf.so") || is_named("/libZy");
   const bool is_program = !modules.is_system(image.begin) && !serves_runtime;
+  const bool is_standard = is_named("/libstdc++.") || is_named("/libm.") ||
+                           is_named("/libseriatim_") || is_named("vdso") || is_named("/libfmt.") ||
+                           is_named("/libz.") || is_named("/liblzma.") || is_named("/libbz2.") ||
+                           is_named("/libzstd.");
 
   for (const auto& header : headers) {
     const Range range = range_of(header);
     if (header.p_type == PT_LOAD && (header.p_flags & PF_W) && is_program &&
         range.end > read_only_end) {
       modules.program_data.push_back({std::max(range.begin, read_only_end), range.end});
+    }
+    if (header.p_type == PT_LOAD && (header.p_flags & PF_X) && is_program && !is_standard) {
+      modules.program_code.push_back(range);
     }
     // A library that was opened later has its block on the heap, not beside the thread pointer.
     const auto offset =
@@ -69,6 +76,7 @@ int add_module(dl_phdr_info* info, std::size_t, void*) {
 }  // namespace
 
 void find_modules() {
+  modules = {};
   dl_iterate_phdr(add_module, nullptr);
   modules.errno_offset = static_cast<std::ptrdiff_t>(address_of(&errno) - thread_pointer());
 }

@@ -21,8 +21,9 @@ struct Modules {
   // With the runtime: the C library, the loader and the unwinder. They are not the program: their
   // state is not rolled back, and their calls are not modelled.
   Range system[3];
-  std::vector<Range> images;                    // Of every module.
-  std::vector<Range> program_data;              // What the others can write.
+  std::vector<Range> images;        // Of every module.
+  std::vector<Range> program_code;  // The others', but for the libraries that every program gets.
+  std::vector<Range> program_data;  // What the others can write.
   std::vector<ThreadLocalBlock> thread_locals;  // The others'.
   std::ptrdiff_t lowest_thread_local = 0;       // Of every module.
   std::ptrdiff_t errno_offset = 0;

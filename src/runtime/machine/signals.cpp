@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "runtime/machine/hidden_atomics.hpp"
 #include "runtime/machine/machine.hpp"
 #include "runtime/machine/modules.hpp"
 #include "runtime/machine/private_heap.hpp"
@@ -53,13 +54,27 @@ void Machine::on_fault(int signal, siginfo_t* info, void* context) {
     running = thread;
     return;
   }
+  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+  if (signal == SIGTRAP && hidden_atomics.remove_breakpoint(registers[REG_RIP] - 1)) {
+    --registers[REG_RIP];
+    if (thread != nullptr && without_first(machine->live) != 0) {
+      machine->doubts.push_back({.verdict = Verdict::unknown,
+                                 .kind = "unsupported",
+                                 .message = "{thread} runs an atomic instruction that is not "
+                                            "instrumented, so its other orders were not explored",
+                                 .thread = thread->id,
+                                 .stack = current_stack()});
+    }
+    running = thread;
+    return;
+  }
   if (thread == nullptr) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
     return;
   }
   // After a call through a bad pointer, only the caller can be unwound.
-  greg_t* registers = static_cast<ucontext_t*>(context)->uc_mcontext.gregs;
+
   if (signal == SIGSEGV && static_cast<Address>(registers[REG_RIP]) == address) {
     registers[REG_RIP] = *pointer_to<greg_t>(registers[REG_RSP]) - 1;
     registers[REG_RSP] += sizeof(greg_t);

@@ -122,7 +122,14 @@ Status Explorer::run_one(const Path& path) {
 
 Status Explorer::check_determinism() {
   Status status{.lessons = machine_.lessons};
-  if (prologue_failure_ || search_->replay({}) != Ending::complete) return status;
+  if (prologue_failure_) return status;
+  const Ending first = search_->replay({});
+  // It would take as long again to meet this a second time.
+  if (first == Ending::failed && machine_.failure.kind == "unbounded-loop") {
+    status.gave_up = !machine_.failure.is_interruption;
+    if (!machine_.failure.message.empty()) status.add(describe(machine_.failure));
+  }
+  if (first != Ending::complete) return status;
   const std::string output = machine_.output.text();
   // Plain data is not in the path, but shows in what the program prints.
   const Ending again = search_->replay(search_->path());
@@ -195,7 +202,8 @@ void Explorer::look_into(Ending ending, Path path, Status& status) {
 
 void Explorer::add_doubts(Status& status) {
   for (; doubts_reported_ < machine_.doubts.size(); ++doubts_reported_) {
-    status.add(describe(machine_.doubts[doubts_reported_]));
+    const Failure& doubt = machine_.doubts[doubts_reported_];
+    if (!is_suppressed(machine_.options, doubt.stack)) status.add(describe(doubt));
   }
 }
 

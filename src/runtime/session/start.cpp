@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "runtime/interpose/interpose.hpp"
+#include "runtime/machine/hidden_atomics.hpp"
 #include "runtime/machine/private_heap.hpp"
 #include "runtime/session/coordinator.hpp"
 #include "system/descriptor.hpp"
@@ -127,6 +128,11 @@ EXPORTED bool __seriatim_prepare() {
                "the program calls seriatim::explore itself, so build it with seriatim-c++ and run "
                "it directly"});
   }
+  // Once for all the explorations, and not in each child.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (modules.images.empty()) find_modules();
+  hidden_atomics.find();
   return is_instrumented;
 }
 

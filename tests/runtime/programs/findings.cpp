@@ -1,0 +1,190 @@
+// Each kind of finding, and what must not be mistaken for one.
+#include <unistd.h>
+#include <x86intrin.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <mutex>
+#include <random>
+#include <stdexcept>
+
+#include "cases.h"
+
+// expect: violated assertion; says This execution printed:; says saw 0
+CASE(output_of_the_failing_run) {
+  std::atomic<int> x{0};
+  together({[&] { x = 1; },
+            [&] {
+              const int seen = x;
+              printf("saw %d\n", seen);
+              assert(seen == 1);
+            }});
+}
+
+struct Account {
+  long id = 0;
+  int balances[4] = {};
+};
+
+// expect: violated data-race; says data race on `account.balances[2]`
+CASE(race_on_a_member) {
+  Account account;
+  const auto add = [&] { ++account.balances[2]; };
+  together({add, add});
+}
+
+// expect: violated data-race; says data race on `Account#1.id`
+CASE(race_on_the_heap) {
+  static Account* account;
+  account = new Account;
+  KEEP(&account);
+  const auto add = [] { ++account->id; };
+  together({add, add});
+}
+
+// expect: violated data-race
+CASE(race_in_a_copy) {
+  int from[3] = {1, 2, 3}, to[3] = {};
+  together({[&] { std::copy(from, from + 3, to); }, [&] { from[1] = 5; }});
+}
+
+// expect: holds
+CASE(neighbouring_bytes) {
+  char bytes[2] = {};
+  together({[&] { bytes[0] = 1; }, [&] { bytes[1] = 1; }});
+}
+
+// expect: violated use-after-free
+CASE(freed_while_in_use) {
+  std::atomic<int*> shared{new int(1)};
+  together({[&] {
+              if (const int* value = shared.load()) printf("%d", *value);
+            },
+            [&] { delete shared.exchange(nullptr); }});
+}
+
+// expect: violated use-after-free; says after it was freed
+CASE(large_block_used_after_free) {
+  char* volatile block = new char[100'000];
+  together({[&] { delete[] block; }});
+  block[50'000] = 1;
+}
+
+// expect: violated use-after-free; says on the stack of thread 1
+CASE(stack_of_an_ended_thread) {
+  std::atomic<int*> shared{nullptr};
+  together({[&] {
+              int local = 1;
+              shared = &local;
+            },
+            [&] {
+              if (const int* value = shared) printf("%d", *value);
+            }});
+}
+
+// expect: violated double-free
+CASE(freed_twice) {
+  std::atomic<int*> shared{new int(1)};
+  together({[&] { delete shared.load(); }});
+  delete shared.load();
+}
+
+// expect: holds
+// expect --leaks: violated leak; says new Account
+CASE(lost_pointer) {
+  static std::atomic<Account*> shared{nullptr};
+  const auto make = [] {
+    if (shared == nullptr) shared = new Account;
+  };
+  together({make, make});
+}
+
+// expect: violated crash; says null
+CASE(null_pointer) {
+  int value = 0;
+  std::atomic<int*> shared{nullptr};
+  together({[&] { shared = &value; }, [&] { *shared.load() = 1; }});
+}
+
+[[gnu::noinline]] static int descend(int depth) {
+  char frame[1000];
+  KEEP(frame);
+  return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
+// expect: violated crash; says overflows its stack
+CASE(endless_recursion) {
+  together({[] { printf("%d", descend(0)); }});
+}
+
+// expect: violated exception; says throws std::runtime_error, and nothing catches it: bad
+CASE(uncaught_exception) {
+  together({[] { throw std::runtime_error("bad"); }});
+}
+
+// expect: violated misuse
+CASE(thread_never_joined) {
+  const std::thread thread([] {});
+}
+
+// expect: violated misuse; says does not hold
+CASE(unlock_by_another_thread) {
+  std::mutex mutex;
+  mutex.lock();
+  together({[&] { mutex.unlock(); }});
+}
+
+// expect: violated assertion; says with the status 3
+CASE(failing_exit_status) {
+  together({[] { std::exit(3); }});
+}
+
+// expect: holds
+CASE(thread_blocked_at_exit) {
+  static std::mutex mutex;
+  mutex.lock();
+  std::thread([] { mutex.lock(); }).detach();
+}
+
+// expect: violated
+CASE(thread_uses_a_destroyed_static) {
+  static const std::string text(100, 'x');
+  std::thread([] { putchar(text[50]); }).detach();
+}
+
+// expect: unknown unsupported; says calls read
+CASE(blocking_call) {
+  together({[] {
+    char byte = 0;
+    printf("%zd", read(STDIN_FILENO, &byte, 1));
+  }});
+}
+
+// expect: unknown nondeterministic; says std::random_device
+CASE(random_device) { printf("%u", std::random_device()()); }
+
+// expect: unknown nondeterministic
+CASE(cycle_counter) {
+  std::atomic<unsigned> x{0};
+  together({[&] { x = __rdtsc(); }});
+}
+
+// expect --timeout 0.3: unknown unbounded-loop; says for (;;)
+CASE(endless_loop) {
+  together({[] {
+    for (;;) KEEP(0);
+  }});
+}
+
+// expect: unknown unbounded-loop
+CASE(endless_sleep) {
+  together({[] {
+    while (true) sleep(1);
+  }});
+}
+
+// expect --memory 100M: unknown; says memory
+CASE(endless_allocation) {
+  together({[] {
+    while (true) KEEP(new Account);
+  }});
+}
