@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-UNDERSTOOD_BY_BOTH_COMPILERS = ("-D", "-I", "-std=", "-m")
+UNDERSTOOD_BY_BOTH_COMPILERS = ("-D", "-I", "-std=", "-mcx16")
 
 
 def flags_by_file() -> dict[Path, list[str]]:
