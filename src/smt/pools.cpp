@@ -15,14 +15,15 @@ constexpr std::size_t most_instances = 20'000;
 
 class Instantiator {
  public:
-  Instantiator(Terms& terms, bool keep_quantifiers)
-      : terms_(terms), keep_quantifiers_(keep_quantifiers) {}
+  Instantiator(Terms& terms, bool is_generous)
+      : terms_(terms), is_generous_(is_generous) {}
 
   Term run(Term formula, const TermList& hints) {
     for (Term hint : hints) add(hint);
     Term result = formula;
     for (int round = 0; round < most_rounds; ++round) {
       const auto earlier = pools_;
+      shares_names_ = is_generous_ && round == 0;
       available_ = pools_;
       done_[0].clear();
       done_[1].clear();
@@ -68,22 +69,32 @@ class Instantiator {
     Substitution constants;
     for (Term variable : quantifier->variables())
       constants[variable] = terms_.fresh(variable->symbol->name, variable->sort);
+    for (Term variable : shares_names_ ? quantifier->variables() : TermList{}) {
+      pools_[pool_of_namesakes(variable)].push_back(constants[variable]);
+    }
     for (Term annotation : quantifier->arguments) {
       if (annotation->op == Op::hint) add(instantiate(terms_, annotation, constants));
     }
     return body = instantiate(terms_, quantifier->body(), constants);
   }
 
-  static bool are_pooled(const TermList& variables) {
-    return std::ranges::none_of(variables,
-                                [](Term variable) { return variable->symbol->pools.empty(); });
+  static std::string pool_of_namesakes(Term variable) { return '"' + variable->symbol->name; }
+
+  std::vector<std::string> pools_of(Term variable) const {
+    std::vector<std::string> names = variable->symbol->pools;
+    if (is_generous_) names.push_back(pool_of_namesakes(variable));
+    return names;
+  }
+
+  bool are_pooled(const TermList& variables) const {
+    return std::ranges::none_of(variables, [&](Term variable) { return pools_of(variable).empty(); });
   }
 
   std::vector<Substitution> assignments(const TermList& variables, const Substitution& given) {
     std::vector<Substitution> all{given};
     for (Term variable : variables) {
       std::vector<Substitution> extended;
-      for (const std::string& pool : variable->symbol->pools) {
+      for (const std::string& pool : pools_of(variable)) {
         for (Term term : available_[pool]) {
           if (term->sort != variable->sort) continue;
           for (const Substitution& partial : all) {
@@ -102,7 +113,7 @@ class Instantiator {
     for (const Substitution& values : assignments(quantifier->variables(), {})) {
       instances.push_back(expand(instantiate(terms_, quantifier->body(), values), asserted));
     }
-    if (keep_quantifiers_) instances.push_back(quantifier);
+    if (is_generous_) instances.push_back(quantifier);
     return asserted ? terms_.all(instances) : terms_.any(instances);
   }
 
@@ -131,7 +142,8 @@ class Instantiator {
   }
 
   Terms& terms_;
-  bool keep_quantifiers_;
+  bool is_generous_;
+  bool shares_names_ = false;
   std::map<std::string, TermList> pools_;
   std::map<std::string, TermList> available_;  // The pools as this round found them.
   Substitution skolemised_;
@@ -141,8 +153,8 @@ class Instantiator {
 
 }  // namespace
 
-Term instantiate_pools(Terms& terms, Term formula, const TermList& hints, bool keep_quantifiers) {
-  return Instantiator(terms, keep_quantifiers).run(formula, hints);
+Term instantiate_pools(Terms& terms, Term formula, const TermList& hints, bool is_generous) {
+  return Instantiator(terms, is_generous).run(formula, hints);
 }
 
 }  // namespace seriatim::smt

@@ -26,11 +26,13 @@ std::string first_line(std::string_view text) {
   return report::shortened(text.substr(0, text.find('\n')), 200);
 }
 
+// Options outlast a reset, so all are always given.
 std::string preamble_of(const Settings& settings) {
   return fmt::format(
-      "(set-option :smt.mbqi {})(set-option :smt.random_seed {})(set-option :model.completion "
-      "true){}\n",
-      settings.use_models, settings.seed, settings.options);
+      "(set-option :model.completion true)(set-option :smt.mbqi {})(set-option :smt.random_seed {})"
+      "(set-option :smt.qi.eager_threshold {})(set-option :auto_config {})(set-option :smt.case_split {})"
+      "(set-option :smt.arith.solver {})\n",
+      settings.use_models, settings.seed, settings.eagerness, !settings.follows_structure, settings.follows_structure ? 3 : 1, settings.use_simplex ? 2 : 6);
 }
 
 // An error anywhere voids the answer: a solver that skipped a command answers another question.
@@ -95,7 +97,7 @@ Answer Solver::check(const Script& script, const Settings& settings) {
   const std::string preamble = preamble_of(settings);
   const bool is_new = !process_ || preamble_.empty();
   std::string commands = "(pop 1)";
-  if (is_new || settings.reset || needs_reset_ || preamble != preamble_)
+  if (is_new ||  needs_reset_ || preamble != preamble_)
     commands = (is_new ? "" : "(reset)") + preamble;
   // The limit would also cancel the commands around the check.
   commands += fmt::format(
@@ -116,8 +118,8 @@ Answer Solver::check(const Script& script, const Settings& settings) {
     answer.values = read_values(exchange(commands + "))", settings.seconds, ignored).value_or(""));
     if (answer.values.size() != script.probes) answer.values.clear();
   }
-  // Options outlast a reset, and an error leaves the stack in doubt.
-  if (!settings.options.empty() || answer.kind == Answer::Kind::broke) process_.reset();
+  // An error leaves the stack in doubt.
+  if (answer.kind == Answer::Kind::broke) process_.reset();
   return answer;
 }
 

@@ -19,11 +19,13 @@ struct Settings {
   // Z3's own count of work, which unlike time is the same on a busy machine.
   std::uint64_t effort = 0;
   double seconds = 60;  // After which the process is killed.
-  // Whether to forget earlier queries entirely, which takes milliseconds and steadies hard proofs.
-  bool reset = false;
+  
   unsigned seed = 0;
   bool use_models = false;   // To instantiate quantifiers, as well as triggers.
-  std::string options = {};  // More `set-option` commands; they need `reset`.
+  // How many instantiations deep it goes before it tries anything else.
+  unsigned eagerness = 10;
+  bool follows_structure = false;  // Whether it splits cases as the formula is written.
+  bool use_simplex = false;        // Z3's older solver for arithmetic.
 };
 
 struct Answer {

@@ -132,7 +132,8 @@ Searched describe(const Sources& sources, const std::vector<Happening>& happenin
     const bool fails = &shown == &failure;
     const std::string values =
         shown.columns.size() == 1 ? values_shown(shown, happening.values, "\n  ") : "";
-    const std::string text = fails ? "✗ " + sources.quote(shown.where) : shown.message;
+    const std::string quoted = sources.quote(shown.where);
+    const std::string text = !fails ? shown.message : "✗ " + (quoted == "}" ? "return" : quoted);
     steps.push_back(
         {lane->second, values.empty() ? text : text + "\n  " + values, sources.place(shown.where)});
     const report::Location where = sources.locate(shown.where);

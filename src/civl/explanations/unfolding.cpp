@@ -358,7 +358,7 @@ void Unfolding::spawn(const Call& call, int host, State& state) {
                            layout_.program);
   for (const Clause& clause : callee.requirements)
     test(clause, std::min(host, callee.layer), Check::precondition, child, state);
-  show_step(call.span, {}, state);
+  show(call.span, "async call " + layout_.program.sources.quote(call.span), state);
   state.fragment.committed = terms_.boolean(true);
   if (threads == most_threads) return;
   // It starts after the turn that its parent is now taking.

@@ -15,6 +15,10 @@ using Kind = Statement::Kind;
 
 bool is_container(const Type* type) { return type->is_builtin("One") || type->is_builtin("Map"); }
 
+std::string no_permission(const Variable& variable) {
+  return fmt::format("`{}` holds no permission here: it was never given one, or has given it away", variable.name);
+}
+
 class Availability {
  public:
   Availability(const Layout& layout, const VariableSet& linear_globals, const Procedure& procedure,
@@ -25,6 +29,8 @@ class Availability {
         diagnostics_(diagnostics) {}
 
   void check_specification() {
+    check_lending(procedure_.requirements, held_on_entry);
+    check_lending(procedure_.guarantees, held_on_exit);
     for (const Clause& clause : procedure_.requirements)
       check_invariant_call(clause, parameters_held(layout_, procedure_, held_on_entry));
     for (const Clause& clause : procedure_.guarantees)
@@ -63,6 +69,17 @@ class Availability {
  private:
   void error(Span where, std::string message) {
     if (reporting_) diagnostics_.error("linearity", where, std::move(message));
+  }
+
+  // Boogie asks this even of a parameter whose type holds no permission.
+  void check_lending(const std::vector<Clause>& clauses, bool (*is_held)(const Variable&)) {
+    for (const Clause& clause : clauses) {
+      for (std::size_t i = 0; clause.call && i < clause.call->arguments.size(); ++i) {
+        const Variable* lent = clause.call->arguments[i]->variable;
+        if (clause.call->callee->inputs[i]->linearity == Linearity::ordinary || !lent || lent->linearity == Linearity::ordinary || is_held(*lent)) continue;
+        error(clause.call->span, no_permission(*lent));
+      }
+    }
   }
 
   VariableSet held_locals() const {
@@ -209,9 +226,7 @@ class Availability {
     if (held.contains(variable)) return;
     error(call.span,
           layout_.is_linear(*variable)
-              ? fmt::format(
-                    "`{}` holds no permission here: it was never given one, or has given it away",
-                    variable->name)
+              ? no_permission(*variable)
               : fmt::format("`{}` takes a linear argument, but `{}` is not linear", call.name.text,
                             variable->name));
   }
@@ -239,19 +254,28 @@ class Availability {
     }
   }
 
+  // Invariants may share a variable, as they only look at it.
+  void check_arms(const Statement& statement) {
+    std::map<const Variable*, const Call*> borrowers;
+    for (const Call& arm : statement.calls) {
+      for (std::size_t i = 0; i < arm.arguments.size(); ++i) {
+        const Variable* variable = arm.arguments[i]->variable;
+        if (!variable || arm.callee->inputs[i]->linearity == Linearity::ordinary) continue;
+        const Call* earlier = borrowers.emplace(variable, &arm).first->second;
+        if (earlier == &arm || (earlier->callee->kind == Procedure::Kind::invariant && arm.callee->kind == Procedure::Kind::invariant)) continue;
+        error(statement.span, fmt::format("`{}` is passed to two arms of this parallel call", variable->name));
+      }
+    }
+  }
+
   void call(const Statement& statement) {
     const Procedure& first = *statement.calls[0].callee;
     is_primitive(first) ? check_primitive(statement.calls[0])
                         : require_globals(statement.span, "at a call");
     const VariableSet before = held_;
-    std::map<const Variable*, bool> lent_to_procedure;
+    check_arms(statement);
     for (const Call& arm : statement.calls) {
-      const bool is_procedure = arm.callee->kind != Procedure::Kind::invariant;
       for (auto [variable, parameter] : linear_arguments(arm)) {
-        const auto [earlier, is_first] = lent_to_procedure.emplace(variable, is_procedure);
-        if (!is_first && (is_procedure || earlier->second))
-          error(statement.span,
-                fmt::format("`{}` is passed to two arms of this parallel call", variable->name));
         if (parameter->linearity == Linearity::linear_out) {
           set_held(variable, !statement.is_async);
           continue;

@@ -12,7 +12,7 @@ constexpr int longest_look_back = 400;
 smt::TermList listed_since(const Facts* start, const Facts* facts, bool hints) {
   smt::TermList found;
   for (; facts != start; facts = facts->earlier) {
-    if ((facts->latest->op == smt::Op::hint) == hints) found.push_back(facts->latest);
+    if ((facts->latest->op == smt::Op::hint) == hints && !facts->is_lemma) found.push_back(facts->latest);
   }
   std::ranges::reverse(found);
   return found;
@@ -30,6 +30,10 @@ const Facts* Paths::add(const Facts* facts, smt::Term formula) {
 const Facts* Paths::add(const Facts* facts, const smt::TermList& formulas) {
   for (smt::Term formula : formulas) facts = add(facts, formula);
   return facts;
+}
+
+const Facts* Paths::add_lemma(const Facts* facts, smt::Term conjunct) {
+  return &lemmas_.emplace_back(Facts{facts, conjunct, facts ? facts->length + 1 : 1, true});
 }
 
 smt::Term Paths::since(const Facts* start, const Facts* facts) {

@@ -13,6 +13,7 @@ struct Facts {
   const Facts* earlier = nullptr;
   smt::Term latest = nullptr;  // One conjunct, or a hint for a pool.
   int length = 1;
+  bool is_lemma = false;  // It follows from the earlier ones, so a query may leave it out.
 };
 
 // Owns lists of facts. Equal lists are one pointer.
@@ -21,8 +22,9 @@ class Paths {
   explicit Paths(smt::Terms& terms) : terms_(terms) {}
 
   const Facts* add(const Facts* facts, smt::Term formula);
+  const Facts* add_lemma(const Facts* facts, smt::Term conjunct);
   const Facts* add(const Facts* facts, const smt::TermList& formulas);
-  // The conjunction of those that follow `start`.
+  // The conjunction of those that follow `start`, without the lemmas.
   smt::Term since(const Facts* start, const Facts* facts);
   // What is known when either list holds.
   const Facts* either(const Facts* a, const Facts* b);
@@ -37,6 +39,7 @@ class Paths {
 
   smt::Terms& terms_;
   std::unordered_map<Key, Facts, Hash> lists_;
+  std::deque<Facts> lemmas_;
 };
 
 const Facts* shared_start(const Facts* a, const Facts* b);

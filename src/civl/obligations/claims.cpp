@@ -80,7 +80,11 @@ void require(Machine& machine, Ledger& ledger, Check check, State& state, const 
     open->explain = [&machine, check, claim, occasion] {
       return explain(machine, check, claim, occasion);
     };
-    state.facts = machine.paths.add(state.facts, open->goals);
+    // An assertion may be there to help the solver. A quantified invariant seldom does.
+    const bool helps = check == Check::assertion || check == Check::gate;
+    for (Term goal : open->goals) {
+      state.facts = helps || !goal->has_quantifier ? machine.paths.add(state.facts, goal) : machine.paths.add_lemma(state.facts, goal);
+    }
   }
 }
 
@@ -119,7 +123,7 @@ void require_program_invariants(Machine& machine, Ledger& ledger, State& state, 
         return explanation;
       };
     }
-    machine.assume(state, holds);
+    if (!holds->is_true()) state.facts = machine.paths.add_lemma(state.facts, holds);
   }
 }
 

@@ -87,8 +87,8 @@ class Pair {
     if (!open) return;
     open->explain = [pair = *this,
                      ends = std::vector{forward[0], forward[1], backward[0], backward[1]},
-                     written] {
-      const auto& [first, second] = pair.steps_;
+                     written, witnesses] {
+ const auto& [first, second] = pair.steps_;
       Explanation explanation =
           pair.begin_explanation("does not commute with", {"1, then 2", "2, then 1"});
       add_globals(explanation, *pair.machine_, written,
@@ -101,6 +101,11 @@ class Pair {
       const Term possible = terms.all({ends[2].enabled, ends[3].enabled});
       if (!possible->is_true() && !possible->has_quantifier)
         explanation.rows.push_back({"can run", {nullptr, terms.boolean(true), possible}});
+      // The second order is shown making the same choices as the first.
+      TermList alike = ends[2].choices;
+      alike.insert(alike.end(), ends[3].choices.begin(), ends[3].choices.end());
+      for (Term& choice : alike) choice = terms.equal(choice, witnesses.contains(choice) ? witnesses.at(choice)[0] : choice);
+      explanation.focus = terms.all(alike);
       return explanation;
     };
   }

@@ -5,6 +5,7 @@
 #include "civl/layers/linearity.hpp"
 #include "civl/obligations/movers.hpp"
 #include "civl/obligations/sequential.hpp"
+#include "smt/rewrite.hpp"
 
 namespace seriatim::civl {
 namespace {
@@ -43,6 +44,19 @@ void check_global_invariants(Machine& machine, Proof& proof, int layer) {
                proof.ledger);
   }
   interference->check();
+}
+
+// A solver only tries an axiom on terms that it has seen, so it is shown each function at a few numbers.
+void add_samples(smt::Terms& terms, TermList& axioms) {
+  smt::for_each_subterm(TermList(axioms), [&](Term term) {
+    const auto is_integer = [&](Term argument) { return argument->sort == terms.integer_sort(); };
+    if (!term->is(smt::Symbol::Kind::uninterpreted) || term->is_closed() || !std::ranges::all_of(term->arguments, is_integer)) return true;
+    for (const int number : {-1, 0, 1}) {
+      const Term sample = terms.apply(term->symbol, TermList(term->arguments.size(), terms.integer(number)));
+      axioms.push_back(terms.equal(terms.fresh("sample", term->sort), sample));
+    }
+    return true;
+  });
 }
 
 void check_initial_state(Machine& machine, Ledger& ledger) {
@@ -95,6 +109,7 @@ void gather_obligations(Machine& machine, Proof& proof) {
   if (const auto& axioms = machine.encoder.axioms(); !axioms.empty()) {
     TermList all;
     for (auto [where, axiom] : axioms) all.push_back(axiom);
+    add_samples(machine.terms, all);
     proof.premises.push_back({axioms[0].first, "the set of axioms", machine.terms.all(all), true});
   }
   check_initial_state(machine, proof.ledger);

@@ -22,6 +22,9 @@ bool recalls_call(const Procedure& procedure) {
                   : look(clause.condition);
   };
   look_at(procedure.guarantees);
+  for (const Clause& clause : procedure.requirements) {
+    recalls |= clause.call && std::ranges::any_of(clause.call->arguments, [](const Expr* argument) { return reads_global(*argument); });
+  }
   walk(procedure.body, [&](const Statement& statement) {
     std::ranges::for_each(expressions_of(statement), look);
     look_at(statement.clauses);

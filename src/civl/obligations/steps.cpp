@@ -36,14 +36,15 @@ VariableSet globals_among(const Store& store, const TermList& terms) {
 // Inputs of one name and sort share a constant, so that the checks of many pairs share their facts.
 using Arguments = std::map<std::tuple<int, std::string, const smt::Sort*>, Term>;
 
-Term precondition_of(Machine& machine, const Step& step, int thread, const Store& globals) {
-  State state = machine.start(globals, step.threads[thread].locals);
+Term precondition_of(Machine& machine, const Step& step, int thread, const Store& globals, TermList& hints) {
+ State state = machine.start(globals, step.threads[thread].locals);
   for (const Clause& clause : step.action ? step.action->requirements : std::vector<Clause>{}) {
     if (machine.layout.role(clause, step.layers.highest, step.layers.highest) == Role::ignored)
       continue;
     for (const Claim& claim : claims_of(machine, clause, state, state, state))
       machine.assume(state, claim.condition);
   }
+  std::ranges::copy(hints_since(nullptr, state.facts), std::back_inserter(hints));
   return machine.paths.since(nullptr, state.facts);
 }
 
@@ -57,7 +58,7 @@ void prepare(Machine& machine, const Store& start, Arguments& arguments, Step& s
     }
     step.alone[thread] = step.run(machine, thread, start);
     step.gate[thread] = machine.gate_of(step.alone[thread]);
-    step.precondition[thread] = precondition_of(machine, step, thread, start);
+    step.precondition[thread] = precondition_of(machine, step, thread, start, step.alone[thread].hints);
     Permissions& permissions = machine.permissions;
     const TermList values = values_of(step.inputs, state.locals);
     step.before[thread] =
@@ -77,7 +78,7 @@ void prepare(Machine& machine, const Store& start, Arguments& arguments, Step& s
   step.uses = globals_among(own, transition);
   step.uses.insert(effect.written.begin(), effect.written.end());
   step.gate_uses = globals_among(own, {machine.gate_of(effect)});
-  precondition_of(machine, step, 0, own);
+  precondition_of(machine, step, 0, own, transition);
   step.mentions = step.uses;
   for (auto [global, value] : own.read_so_far()) step.mentions.insert(global);
 }

@@ -16,35 +16,28 @@ std::uint64_t knob(const char* name, std::uint64_t otherwise) {
 }
 
 // Effort is in Z3's units, of which it gets through a few million a second.
-const std::uint64_t first_effort = knob("EFFORT", 1'000'000);
+const std::uint64_t first_effort = knob("EFFORT", 150'000);
 constexpr std::uint64_t consistency_effort = 100'000;
 const std::size_t goals_in_query = knob("GOALS", 32);
 constexpr std::size_t premises_in_query = 16;
 
+// A proof that is found at all is mostly found quickly, and a search that goes astray never recovers.
+// So a stuck goal is tried in each of these ways, with a new seed each time and ever more effort.
 struct Attempt {
-  std::uint64_t effort;
-  bool use_models = false;
-  const char* options = "";
+  smt::Settings settings;
+  bool is_whole = false;
 };
-
-// For a goal that the first attempt did not settle. Each has a new seed.
-constexpr Attempt after_giving_up[] = {{2'000'000}, {300'000, true}};
-constexpr Attempt after_exhaustion[] = {
-    {3'000'000},
-    {3'000'000, false, "(set-option :smt.arith.solver 2)"},
-    {10'000'000},
-    {10'000'000, false, "(set-option :smt.case_split 3)(set-option :auto_config false)"},
-    {2'000'000, true},
-    {30'000'000},
-    {100'000'000}};
+constexpr Attempt portfolio[] = {{{.eagerness = 2}}, {{.follows_structure = true}}, {{}, true}, {{.use_simplex = true}}};
+constexpr std::uint64_t most_effort = 30'000'000;
+constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true}, {{.effort = 300'000, .use_models = true}, true}};
 
 }  // namespace
 
-Term Discharger::failure_of(const Goals& goals, bool keep_quantifiers) {
+Term Discharger::failure_of(const Goals& goals, bool is_whole) {
   std::vector<std::pair<const Facts*, Term>> pairs;
   for (const Goal& goal : goals) pairs.emplace_back(goal.obligation->facts, goal.term);
   const std::lock_guard lock(mutex_);
-  return some_goal_fails(machine_, pairs, keep_quantifiers);
+  return some_goal_fails(machine_, pairs, is_whole);
 }
 
 smt::Script Discharger::script_of(const Obligation& obligation) {
@@ -134,7 +127,7 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
   if (cache_.knows("unsatisfiable", digest)) return;
   smt::Answer answer{Kind::exhausted};
   if (!cache_.knows("hard", digest))
-    answer = check(solver, script, {.effort = first_effort}, goals);
+    answer = check(solver, script, {.effort = first_effort + knob("PER", 3000) * goals.size()}, goals);
   if (answer.kind == Kind::unsatisfiable) return cache_.learn("unsatisfiable", digest);
   if (budget_.exhausted() || (answer.kind == Kind::broke && goals.size() == 1))
     return record(answer);
@@ -168,25 +161,23 @@ smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answ
   const smt::Script scripts[] = {write_script(machine_.terms, lean),
                                  write_script(machine_.terms, whole)};
   unsigned seed = 0;
-  const auto attempt = [&](const Attempt& how, bool keep_quantifiers) {
-    return check(solver, scripts[keep_quantifiers],
-                 {.effort = how.effort,
-                  .reset = true,
-                  .seed = ++seed,
-                  .use_models = how.use_models,
-                  .options = how.options},
-                 {goal});
+  const auto attempt = [&](Attempt how) {
+    how.settings.seed = ++seed;
+    smt::Answer answer = check(solver, scripts[how.is_whole], how.settings, {goal});
+    if (answer.kind == Kind::satisfiable && !how.is_whole && lean != whole) answer.kind = Kind::gave_up;
+    return answer;
   };
-  for (const Attempt& how : after_exhaustion) {
-    if (first.kind == Kind::exhausted) first = attempt(how, false);
+  for (std::uint64_t effort = first_effort; effort <= most_effort; effort *= 3) {
+    for (Attempt how : portfolio) {
+      how.settings.effort = effort;
+      if (first.kind == Kind::exhausted) first = attempt(how);
+    }
   }
-  if (first.kind == Kind::satisfiable && lean != whole) first.kind = Kind::gave_up;
+  if (first.kind == Kind::satisfiable && seed == 0) first.kind = Kind::gave_up;
   for (const Attempt& how : after_giving_up) {
     if (first.kind != Kind::gave_up) break;
-    const smt::Answer answer = attempt(how, true);
-    if (answer.kind == Kind::unsatisfiable || answer.kind == Kind::satisfiable ||
-        budget_.exhausted())
-      first = answer;
+    const smt::Answer answer = attempt(how);
+    if (answer.kind == Kind::unsatisfiable || answer.kind == Kind::satisfiable || budget_.exhausted()) first = answer;
   }
   return first;
 }
@@ -258,7 +249,7 @@ std::vector<std::string> Discharger::counterexample(const Obligation& obligation
   const Term focused = focus ? terms.all({fails, focus}) : fails;
   for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}),
                        terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
-    if (smt::Answer answer = ask(formula, probes, {.effort = first_effort}); !answer.values.empty())
+    if (smt::Answer answer = ask(formula, probes, {.effort = 4 * first_effort}); !answer.values.empty())
       return answer.values;
   }
   return {};

@@ -52,7 +52,7 @@ class Discharger {
   };
   using Goals = std::vector<Goal>;
 
-  Term failure_of(const Goals& goals, bool keep_quantifiers);
+  Term failure_of(const Goals& goals, bool is_whole);
   void submit(Goals goals, bool thorough, bool is_urgent);
   void settle(smt::Solver& solver, const Goals& goals, bool thorough);
   smt::Answer persist(smt::Solver& solver, const Goal& goal, smt::Answer first);

@@ -12,10 +12,10 @@ struct Branching {
 };
 using Tree = std::unordered_map<const Facts*, Branching>;
 
-Term failure_from(smt::Terms& terms, Tree& tree, const Facts* facts, TermList& hints) {
+Term failure_from(smt::Terms& terms, Tree& tree, const Facts* facts, bool is_whole, TermList& hints) {
   TermList known;
   while (true) {
-    if (facts) (facts->latest->op == smt::Op::hint ? hints : known).push_back(facts->latest);
+    if (facts && (is_whole || !facts->is_lemma)) (facts->latest->op == smt::Op::hint ? hints : known).push_back(facts->latest);
     const Branching& here = tree[facts];
     if (here.later.size() != 1 || !here.goals.empty()) break;
     facts = here.later[0];
@@ -23,7 +23,7 @@ Term failure_from(smt::Terms& terms, Tree& tree, const Facts* facts, TermList& h
   TermList ways;
   for (Term goal : tree[facts].goals) ways.push_back(terms.negation(goal));
   for (const Facts* later : tree[facts].later)
-    ways.push_back(failure_from(terms, tree, later, hints));
+    ways.push_back(failure_from(terms, tree, later, is_whole, hints));
   known.push_back(terms.any(ways));
   return terms.all(known);
 }
@@ -31,7 +31,7 @@ Term failure_from(smt::Terms& terms, Tree& tree, const Facts* facts, TermList& h
 }  // namespace
 
 Term some_goal_fails(Machine& machine, const std::vector<std::pair<const Facts*, Term>>& goals,
-                     bool keep_quantifiers) {
+                     bool is_whole) {
   Tree tree{{nullptr, {}}};
   for (auto [facts, goal] : goals) {
     bool is_new = !tree.contains(facts);
@@ -42,9 +42,9 @@ Term some_goal_fails(Machine& machine, const std::vector<std::pair<const Facts*,
     }
   }
   TermList hints;
-  const Term failure = failure_from(machine.terms, tree, nullptr, hints);
-  return machine.terms.has_pools()
-             ? smt::instantiate_pools(machine.terms, failure, hints, keep_quantifiers)
+  const Term failure = failure_from(machine.terms, tree, nullptr, is_whole, hints);
+  return is_whole || machine.terms.has_pools()
+             ? smt::instantiate_pools(machine.terms, failure, hints, is_whole)
              : failure;
 }
 

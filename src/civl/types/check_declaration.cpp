@@ -222,13 +222,15 @@ void Checker::attach_implementations() {
     };
     if (!procedure) {
       fail("name", name.span, fmt::format("the procedure `{}` is not declared", name.text));
-    } else if (procedure->has_body || procedure->from_library) {
+    } else if (procedure->has_body) {
       fail("name", name.span, "several implementations of one procedure are not supported");
     } else if (!same_types(procedure->inputs, written->inputs) ||
                !same_types(procedure->outputs, written->outputs)) {
       fail("type", name.span, fmt::format("these parameters are not those of `{}`", name.text));
     } else {
       procedure->has_body = true;
+ procedure->from_library = false;
+ procedure->name.span = name.span;
       procedure->body = written->body;
       procedure->closing_brace = written->closing_brace;
       for (const auto* parameters : {&written->inputs, &written->outputs}) {
@@ -321,7 +323,7 @@ void Checker::check_specification(Procedure& procedure) {
   }
   const States most = procedure.is_pure ? States::none : States::two;
   const States before = std::min(most, States::one);
-  begin(procedure.name.span, procedure.type_parameters, before);
+  begin(procedure.inputs.empty() ? procedure.name.span : procedure.inputs[0]->span, procedure.type_parameters, before);
   if (procedure.modifies) {
     for (Expr* variable : *procedure.modifies) {
       infer(*variable);
@@ -359,7 +361,7 @@ void Checker::check_body(Procedure& procedure) {
     if (is_action) fail("syntax", procedure.name.span, "an action needs a body");
     return;
   }
-  begin(procedure.name.span, procedure.type_parameters,
+  begin(procedure.closing_brace, procedure.type_parameters,
         procedure.is_pure ? States::none
         : is_action       ? States::one
                           : States::two);
