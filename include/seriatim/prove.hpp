@@ -31,7 +31,7 @@ struct ProveOptions {
   std::string dump_folder = {};
 
   // The bounds of the search for a failing execution, which follows a failed proof.
-  unsigned search_threads = 2;  // Zero is no search.
+  unsigned search_threads = 3;  // Zero is no search.
   unsigned search_steps = 8;
   // Searches even if the proof goes through, as a check on the prover itself.
   bool always_search = false;

@@ -59,7 +59,7 @@ class Prove : public Command {
               "Write each obligation that needs the solver to this folder, as SMT-LIB",
               &options_.dump_folder},
              {"--search-threads", "N",
-              "Threads to start in the search for a failing execution (default: 2; 0 is no search)",
+              "Threads to start in the search for a failing execution (default: 3; 0 is no search)",
               &search_threads_},
              {"--search-steps", "N", "Steps that change a global, in that search (default: 8)",
               &search_steps_},

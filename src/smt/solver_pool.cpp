@@ -30,9 +30,11 @@ void SolverPool::submit(std::size_t weight, Task task) {
   const std::lock_guard lock(mutex_);
   if (closing_) return;
   queue_.emplace(weight, std::move(task));
-  // A solver takes as long to start as to answer a few easy queries.
-  if (++unfinished_ > workers_.size() && workers_.size() < budget_.jobs())
-    workers_.emplace_back([this] { work(); });
+  try {
+    if (++unfinished_ > workers_.size() && workers_.size() < budget_.jobs()) workers_.emplace_back([this] { work(); });
+  } catch (const std::bad_alloc&) {
+    // Those that there are will do the work.
+  }
   work_waiting_.notify_one();
 }
 

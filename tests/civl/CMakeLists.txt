@@ -1,0 +1,5 @@
+seriatim_test(civl SOURCES programs_test.cpp random_test.cpp LINK seriatim::prove fmt::fmt)
+if(TARGET seriatim_cli)
+  target_sources(civl_test PRIVATE command_test.cpp)
+  add_dependencies(civl_test seriatim_cli)
+endif()

@@ -1,0 +1,1 @@
+seriatim_test(smt SOURCES smt_test.cpp LINK seriatim::smt)
