@@ -29,6 +29,8 @@ struct ProveOptions {
   bool assume_termination = false;
   // If not empty, each obligation that needs the solver is written there as SMT-LIB.
   std::string dump_folder = {};
+  // Adds to the report a count of the obligations by kind, and names the slow ones.
+  bool statistics = false;
 
   // The bounds of the search for a failing execution, which follows a failed proof.
   unsigned search_threads = 3;  // Zero is no search.

@@ -19,6 +19,7 @@ target_include_directories(seriatim_civl PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 
 seriatim_library(prove
   SOURCES explanations/explanation.cpp explanations/schedule.cpp explanations/unfolding.cpp
+          explanations/unfolding_code.cpp
           layers/flow_graph.cpp layers/inferred_layers.cpp layers/layout.cpp layers/linearity.cpp
           layers/written_layers.cpp
           logic/effect.cpp logic/encode_expression.cpp logic/encode_function.cpp
@@ -28,7 +29,7 @@ seriatim_library(prove
           obligations/obligation.cpp obligations/proof.cpp obligations/reduction.cpp
           obligations/refinement.cpp obligations/sequential.cpp obligations/sequential_calls.cpp
           obligations/sequential_loops.cpp obligations/steps.cpp obligations/termination.cpp
-          prover/discharge.cpp prover/prover.cpp prover/query.cpp prover/statistics.cpp
-          prover/trust.cpp
+          prover/discharge.cpp prover/memo.cpp prover/prover.cpp prover/query.cpp
+          prover/statistics.cpp prover/trust.cpp
   PUBLIC seriatim::timeline
   PRIVATE seriatim::civl seriatim::smt seriatim::report seriatim::system fmt::fmt)

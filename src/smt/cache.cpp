@@ -17,6 +17,13 @@ namespace {
 constexpr int format_version = 1;
 constexpr std::size_t largest_file = 1 << 16;  // A fuller one starts again.
 
+std::string read_what_there_is(const std::string& path) {
+  const system::Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  std::string text;
+  while (file && text.size() <= largest_file && system::read_some(file.number(), text)) continue;
+  return text;
+}
+
 }  // namespace
 
 std::string digest(std::string_view text) {
@@ -40,9 +47,7 @@ bool Cache::knows(std::string_view fact, const std::string& query_digest) {
   const std::string key = key_of(fact, query_digest);
   const std::lock_guard lock(mutex_);
   if (!folder_.empty() && files_read_.insert(path_of(key)).second) {
-    const system::Descriptor file(open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    std::string text;
-    while (file && text.size() <= largest_file && system::read_some(file.number(), text)) continue;
+    const std::string text = read_what_there_is(path_of(key));
     if (text.size() > largest_file) unlink(path_of(key).c_str());
     for (std::size_t end = text.find('\n', key.size()); end != std::string::npos;
          end = text.find('\n', end + 1)) {
@@ -59,6 +64,18 @@ void Cache::learn(std::string_view fact, const std::string& query_digest) {
   const system::Descriptor file(
       open(path_of(key).c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
   if (file) system::write_all(file.number(), key + '\n');
+}
+
+std::string Cache::recall(const std::string& digest) const {
+  const std::string kept = folder_.empty() ? "" : read_what_there_is(path_of(digest) + ".text");
+  const std::string text = kept.substr(std::min(kept.size(), digest.size()));
+  return kept.starts_with(key_of(text, digest)) ? text : "";
+}
+
+void Cache::keep(const std::string& digest, const std::string& text) const {
+  if (folder_.empty()) return;
+  const system::Descriptor file(open((path_of(digest) + ".text").c_str(), O_WRONLY | O_TRUNC | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+  if (file) system::write_all(file.number(), key_of(text, digest) + text);
 }
 
 std::string default_cache_folder() {

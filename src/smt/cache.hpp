@@ -23,6 +23,9 @@ class Cache {
 
   bool knows(std::string_view fact, const std::string& query_digest);
   void learn(std::string_view fact, const std::string& query_digest);
+  // A short text can be kept too, until another takes its place. It is empty if it is lost or damaged.
+  std::string recall(const std::string& digest) const;
+  void keep(const std::string& digest, const std::string& text) const;
 
  private:
   std::string key_of(std::string_view fact, const std::string& query_digest) const;

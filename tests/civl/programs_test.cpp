@@ -1,5 +1,6 @@
 // Each program says what must come of it. In programs/, a case starts at `//// NAME: VERDICT`, the
 // text before the first is part of them all, and `// <- KIND` marks the line of each finding.
+#include <algorithm>
 #include <filesystem>
 #include <regex>
 #include <set>

@@ -11,14 +11,11 @@ namespace {
 
 using Kind = smt::Answer::Kind;
 
-std::uint64_t knob(const char* name, std::uint64_t otherwise) {
-  return std::getenv(name) ? std::atoll(std::getenv(name)) : otherwise;
-}
-
 // Effort is in Z3's units, of which it gets through a few million a second.
-const std::uint64_t first_effort = knob("EFFORT", 150'000);
+constexpr std::uint64_t first_effort = 150'000;
+constexpr std::uint64_t effort_per_goal = 3'000;
 constexpr std::uint64_t consistency_effort = 100'000;
-const std::size_t goals_in_query = knob("GOALS", 32);
+constexpr std::size_t goals_in_query = 32;
 constexpr std::size_t premises_in_query = 16;
 
 // A proof that is found at all is mostly found quickly, and a search that goes astray never recovers.
@@ -94,14 +91,6 @@ smt::Answer Discharger::check(smt::Solver& solver, const smt::Script& script,
   ++queries_;
   smt::Answer answer = solver.check(script, settings);
   lock.lock();
-  if (std::getenv("TRACE") && !goals.empty())
-    fmt::print(stderr, "{:.3f} {} {} goals={} effort={} size={} -> {} {}\n",
-               budget_.seconds_spent() - entry->first, name_of(goals[0].obligation->check),
-               machine_.layout.program.sources.place(goals[0].obligation->where), goals.size(),
-               settings.effort, script.text.size(), int(answer.kind),
-               goals[0].obligation->origin.procedure
-                   ? goals[0].obligation->origin.procedure->name.text
-                   : "");
   for (const Goal& goal : goals) {
     goal.outcome->used_solver = true;
     goal.outcome->seconds +=
@@ -125,9 +114,10 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
   const smt::Script script = write_script(machine_.terms, failure_of(goals, false));
   const std::string digest = smt::digest(script.text);
   if (cache_.knows("unsatisfiable", digest)) return;
+  if (!thorough && cache_.knows("not shown", digest)) return record({Kind::gave_up});
   smt::Answer answer{Kind::exhausted};
   if (!cache_.knows("hard", digest))
-    answer = check(solver, script, {.effort = first_effort + knob("PER", 3000) * goals.size()}, goals);
+    answer = check(solver, script, {.effort = first_effort + effort_per_goal * goals.size()}, goals);
   if (answer.kind == Kind::unsatisfiable) return cache_.learn("unsatisfiable", digest);
   if (budget_.exhausted() || (answer.kind == Kind::broke && goals.size() == 1))
     return record(answer);
@@ -139,9 +129,12 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
     for (Term part : split_goal(machine_.terms, goals[0].term))
       parts.push_back({goals[0].obligation, goals[0].outcome, part});
   }
-  if (!thorough && answer.kind != Kind::exhausted) return record(answer);
+  if (!thorough && (answer.kind != Kind::exhausted || parts.size() == 1)) {
+    if (answer.kind != Kind::broke) cache_.learn("not shown", digest);
+    return record(answer);
+  }
   if (parts.size() > 1) {
-    if (answer.kind == Kind::exhausted) cache_.learn("hard", digest);
+    cache_.learn("hard", digest);
     const std::size_t size = (parts.size() + 3) / 4;
     for (std::size_t from = 0; from < parts.size(); from += size) {
       submit({parts.begin() + from, parts.begin() + std::min(from + size, parts.size())}, thorough,
@@ -149,7 +142,7 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
     }
     return;
   }
-  if (thorough) answer = persist(solver, goals[0], answer);
+  answer = persist(solver, goals[0], answer);
   answer.kind == Kind::unsatisfiable ? cache_.learn("unsatisfiable", digest) : record(answer);
 }
 

@@ -10,6 +10,7 @@
 #include "civl/front_end.hpp"
 #include "civl/obligations/reduction.hpp"
 #include "civl/prover/discharge.hpp"
+#include "civl/prover/memo.hpp"
 #include "civl/prover/statistics.hpp"
 #include "civl/prover/trust.hpp"
 #include "report/wording.hpp"
@@ -31,6 +32,10 @@ struct Stop {
   report::Finding finding;
 };
 
+void stop_at_limit(const system::Budget& budget, std::size_t bytes_in_use = 0) {
+  if (const std::optional<std::string> reason = budget.exhausted(bytes_in_use)) throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
+}
+
 bool is_old(const std::string& version) {
   int major = 0;
   int minor = 0;
@@ -43,9 +48,8 @@ std::string version_of(smt::SolverPool& solvers, const std::string& program,
   std::string problem;
   try {
     if (std::string version = solvers.version(); !version.empty()) return version;
-    if (const std::optional<std::string> reason = budget.exhausted())
-      throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
-    problem = fmt::format("`{}` does not answer as Z3 does", program);
+    stop_at_limit(budget);
+ problem = fmt::format("`{}` does not answer as Z3 does", program);
   } catch (const std::system_error& error) {
     problem = fmt::format("the solver `{}` cannot be run: {}", program, error.code().message());
   }
@@ -68,36 +72,52 @@ class Prover {
   void run(const Reduction& reduction) {
     const std::string solver = smt::find_solver(options_.solver);
     smt::Terms terms;
-    terms.watchdog = [&] {
-      if (const auto reason = budget_.exhausted(system::resident_bytes()))
-        throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
-    };
+    terms.watchdog = [&] { stop_at_limit(budget_, system::resident_bytes()); };
     Machine machine(layout_, terms);
     Proof proof;
     smt::SolverPool solvers(solver, budget_);
-    gather_obligations(machine, proof);
+    const bool has_memo = !options_.cache_folder.empty() && !options_.statistics && options_.dump_folder.empty() && !options_.always_search;
+    if (!has_memo) gather_obligations(machine, proof);
     version_ = version_of(solvers, solver, budget_);
     smt::Cache cache(options_.cache_folder, version_);
-    Discharger discharger(machine, solvers, cache, budget_, options_.seed);
+    proved_.trusted = list_trusted(layout_);
 
+    std::optional<Memo> memo;
+    if (has_memo) {
+      memo.emplace(sources_, fmt::format("{} {}", layout_.paper(), options_.assume_termination));
+      if (const std::optional<Memo::Entry> entry = memo->recall(cache)) {
+        proved_.obligations = entry->obligations;
+        return trust_to_end(entry->assumed_to_end);
+      }
+      gather_obligations(machine, proof);
+    }
+    Discharger discharger(machine, solvers, cache, budget_, options_.seed);
+    settle(proof, reduction, discharger);
+    if (diagnostics_.size() == 0) stop_at_limit(budget_);
+    if (memo && diagnostics_.size() == 0) memo->keep({proved_.obligations, assumed_to_end_}, cache);
+    if (options_.search_threads > 0 && !budget_.exhausted() && (!suspects_.empty() || options_.always_search)) search(machine, discharger);
+  }
+
+ private:
+  void settle(Proof& proof, const Reduction& reduction, Discharger& discharger) {
     if (!options_.dump_folder.empty()) dump(proof.ledger.open, discharger);
     const std::vector<Outcome> outcomes = discharger.discharge(proof.ledger.open);
     for (const Origin& origin : reduction.failures) suspects_.push_back({origin, true});
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
       if (!outcomes[i].holds()) report_open(proof.ledger.open[i], outcomes[i], discharger);
     }
-    proved_.trusted = list_trusted(layout_);
     report_vacuity(discharger.contradictory(proof.premises));
     report_hazards(proof.termination, discharger);
+    trust_to_end(assumed_to_end_);
     proof.ledger.tally(Check::reduction).by_inspection += reduction.checked;
-    add_statistics(proof.ledger, outcomes, discharger.queries(), sources_, proved_);
-    if (const auto reason = budget_.exhausted(); reason && suspects_.empty())
-      throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
-    if (options_.search_threads > 0 && (!suspects_.empty() || options_.always_search))
-      search(machine, discharger);
+    proved_.obligations = tally_outcomes(proof.ledger, outcomes);
+    if (options_.statistics) add_statistics(proof.ledger, outcomes, discharger.queries(), sources_, proved_.report);
   }
 
- private:
+  void trust_to_end(const std::vector<Span>& places) {
+    for (Span place : places) proved_.trusted.push_back(fmt::format("that `{}` comes to an end ({})", sources_.quote(place), sources_.place(place)));
+  }
+
   void dump(const std::vector<Obligation>& obligations, Discharger& discharger) const {
     std::filesystem::create_directories(options_.dump_folder);
     for (std::size_t i = 0; i < obligations.size(); ++i) {
@@ -161,9 +181,7 @@ class Prover {
     for (const Hazard* hazard : termination.unresolved(holds)) {
       if (!seen.insert(hazard->where).second || budget_.exhausted()) continue;
       if (options_.assume_termination) {
-        proved_.trusted.push_back(fmt::format("that `{}` comes to an end ({})",
-                                              sources_.quote(hazard->where),
-                                              sources_.place(hazard->where)));
+        assumed_to_end_.push_back(hazard->where);
         continue;
       }
       report::Finding& finding =
@@ -184,7 +202,7 @@ class Prover {
     proved_.schedule = std::move(searched.timeline);
     proved_.report.fields.emplace_back("search", searched.status);
     if (searched.finding) proved_.report.findings.push_back(std::move(*searched.finding));
-    proved_.report.appendix = searched.conclusion;
+    proved_.report.appendix.insert(0, searched.conclusion);
   }
 
   const Layout& layout_;
@@ -195,6 +213,7 @@ class Prover {
   Proved& proved_;
   std::string version_;
   std::vector<Suspect> suspects_;
+  std::vector<Span> assumed_to_end_;
   std::size_t explained_ = 0;
 };
 

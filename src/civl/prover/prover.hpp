@@ -10,9 +10,7 @@ struct Proved {
   std::size_t obligations = 0;
   std::vector<std::string> trusted = {};
   std::optional<Timeline> schedule = {};
-  // The obligations by kind and by how they were settled, and the slowest: as text, and for JSON.
-  std::string statistics = {};
-  report::Fields statistics_fields = {};
+  
 };
 
 // Runs every stage. Only a file that cannot be written makes it throw.

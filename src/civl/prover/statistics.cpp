@@ -30,19 +30,25 @@ std::string slowest(const Ledger& ledger, const std::vector<Outcome>& outcomes,
 
 }  // namespace
 
-void add_statistics(Ledger& ledger, const std::vector<Outcome>& outcomes, std::size_t queries,
-                    const Sources& sources, Proved& proved) {
+std::size_t tally_outcomes(Ledger& ledger, const std::vector<Outcome>& outcomes) {
   for (std::size_t i = 0; i < outcomes.size(); ++i) {
     Tally& tally = ledger.tally(ledger.open[i].check);
     ++(outcomes[i].used_solver || !outcomes[i].holds() ? tally.by_solver : tally.by_cache);
     tally.solver_seconds += outcomes[i].seconds;
   }
+  std::size_t total = 0;
+  for (const Tally& tally : ledger.tallies) total += tally.total();
+  return total;
+}
+
+void add_statistics(const Ledger& ledger, const std::vector<Outcome>& outcomes, std::size_t queries, const Sources& sources, report::Report& report) {
+  report::Fields by_kind;
   std::vector<std::vector<std::string>> rows{
       {"obligations", "all", "disjoint", "evident", "remembered", "solver", "time"}};
   for (std::size_t kind = 0; kind < check_names.size(); ++kind) {
     const Tally& tally = ledger.tallies[kind];
     if (tally.total() == 0) continue;
-    proved.obligations += tally.total();
+    
     const std::size_t counts[] = {tally.total(), tally.by_footprint, tally.by_inspection,
                                   tally.by_cache, tally.by_solver};
     report::Fields fields;
@@ -54,9 +60,10 @@ void add_statistics(Ledger& ledger, const std::vector<Outcome>& outcomes, std::s
     rows.back().push_back(tally.solver_seconds > 0 ? report::describe_seconds(tally.solver_seconds)
                                                    : "");
     fields.emplace_back("seconds", tally.solver_seconds);
-    proved.statistics_fields.emplace_back(check_names[kind], std::move(fields));
+    by_kind.emplace_back(check_names[kind], std::move(fields));
   }
-  proved.statistics = report::table(rows) +
+  report.fields.emplace_back("statistics", std::move(by_kind));
+ report.appendix += report::table(rows) +
                       fmt::format("solver queries: {}\n", report::with_commas(queries)) +
                       slowest(ledger, outcomes, sources);
 }

@@ -34,6 +34,8 @@ class Sources {
   std::uint32_t add(Source source);
   const Source& operator[](std::uint32_t index) const { return entries_[index].source; }
 
+  std::size_t size() const { return entries_.size(); }
+
   report::Location locate(Span span) const;
   // "lock.civl:12"
   std::string place(Span span) const;

@@ -20,7 +20,7 @@ right action {:layer 1} Count() returns (r: int) { r := n; }  // <- commutativit
 //// an input that is yet to be given is not disjoint: violated
 yield procedure {:layer 1} P({:linear_in} a: One int, {:linear_out} b: One int) {
   assert {:layer 1} a != b;  // <- assertion
-  call {:layer 1} Move(a, b);
+  call {:layer 1} Move(a, b);  // <- gate
 }
 
 //// sync needs a left mover at every layer: error
