@@ -53,7 +53,9 @@ def verdicts(arguments: argparse.Namespace) -> None:
 
     def rows() -> Iterator[list[str]]:
         for name, options in settings.items():
-            results = (disagreement(test, run(our_command(arguments, test, *options))) for test in tests)
+            results = (
+                disagreement(test, run(our_command(arguments, test, *options))) for test in tests
+            )
             others = [result for result in results if result]
             yield [name, f"{len(tests) - len(others)} of {len(tests)}", ", ".join(others)]
 
@@ -62,7 +64,9 @@ def verdicts(arguments: argparse.Namespace) -> None:
 
 def family(arguments: argparse.Namespace, folder: Path, name: str, size: int) -> Test:
     path = folder / f"{name}-{size}.bpl"
-    path.write_text(run([sys.executable, arguments.shared / "civl/families.py", name, str(size)]).output)
+    path.write_text(
+        run([sys.executable, arguments.shared / "civl/families.py", name, str(size)]).output
+    )
     return Test([path], [], [], "holds")
 
 
@@ -70,21 +74,36 @@ def families(arguments: argparse.Namespace, folder: Path) -> None:
     def beside_boogie() -> Iterator[list[str]]:
         for name, size in (("quadratic", 200), ("linear", 200), ("disjoint", 100), ("movers", 80)):
             test = family(arguments, folder, name, size)
-            ours, theirs = run(our_command(arguments, test, *COLD)), run(boogie_command(arguments, test))
+            ours, theirs = (
+                run(our_command(arguments, test, *COLD)),
+                run(boogie_command(arguments, test)),
+            )
             assert ours.status == 0, ours.output
             megabytes = [f"{result.peak_megabytes:,.0f} MB" for result in (theirs, ours)]
             yield [*compared(f"{name} {size}", theirs.seconds, ours.seconds), *megabytes]
 
     def growth() -> Iterator[list[str]]:
-        for name, sizes in (("quadratic", (50, 100, 200)), ("linear", (500, 1000, 2000)), ("disjoint", (500, 1000, 2000))):
+        for name, sizes in (
+            ("quadratic", (50, 100, 200)),
+            ("linear", (500, 1000, 2000)),
+            ("disjoint", (500, 1000, 2000)),
+        ):
             for size in sizes:
-                result = run(our_command(arguments, family(arguments, folder, name, size), *COLD, "--stats"))
+                result = run(
+                    our_command(arguments, family(arguments, folder, name, size), *COLD, "--stats")
+                )
                 checks = result.reports()[0]["statistics"]["non-interference"]
-                yield [f"{name} {size}", f"{checks['all'] - checks['disjoint']:,}", duration(result.seconds)]
+                yield [
+                    f"{name} {size}",
+                    f"{checks['all'] - checks['disjoint']:,}",
+                    duration(result.seconds),
+                ]
 
     header = ["Program", "Boogie", "Seriatim", "Faster by", "Boogie's memory", "Seriatim's"]
     print_table("Families of programs", header, beside_boogie())
-    print_table("Growth", ["Program", "Non-interference checks on shared variables", "Time"], growth())
+    print_table(
+        "Growth", ["Program", "Non-interference checks on shared variables", "Time"], growth()
+    )
 
 
 def cache(arguments: argparse.Namespace, folder: Path) -> None:
@@ -105,7 +124,10 @@ def cache(arguments: argparse.Namespace, folder: Path) -> None:
         result = run(our_command(arguments, test, "--assume-termination"))
         assert result.status == 0, result.output
         times[name] = result.seconds
-    rows = ([name, duration(seconds), f"1/{times['Cold'] / seconds:.0f}"] for name, seconds in times.items())
+    rows = (
+        [name, duration(seconds), f"1/{times['Cold'] / seconds:.0f}"]
+        for name, seconds in times.items()
+    )
     print_table("Proving GC.bpl again", ["Run", "Time", "Of a cold run"], rows)
 
 
@@ -113,7 +135,12 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parts = ["suite", "verdicts", "families", "cache"]
     parser.add_argument("--only", choices=parts, action="append")
-    parser.add_argument("--stability", type=Path, metavar="Z3", help="also check the verdicts with two more seeds, and with this Z3")
+    parser.add_argument(
+        "--stability",
+        type=Path,
+        metavar="Z3",
+        help="also check the verdicts with two more seeds, and with this Z3",
+    )
     arguments = parser.parse_args()
     chosen = arguments.only or parts
     with tempfile.TemporaryDirectory() as folder:

@@ -51,10 +51,14 @@ def main() -> int:
     parser = argument_parser(__doc__)
     parser.add_argument("--count", type=int, default=600)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--keep", type=Path, help="a folder for the mutants that the two disagree on")
+    parser.add_argument(
+        "--keep", type=Path, help="a folder for the mutants that the two disagree on"
+    )
     arguments = parser.parse_args()
     chance = random.Random(arguments.seed)
-    tests = [test for test in read_tests(arguments) if test.expected == "holds" and not test.is_large]
+    tests = [
+        test for test in read_tests(arguments) if test.expected == "holds" and not test.is_large
+    ]
     counts: dict[str, Counter[str]] = {kind: Counter() for kind in MUTATIONS}
     tried: set[str] = set()
     disputed = []
@@ -69,7 +73,7 @@ def main() -> int:
             tried.add(text)
             mutant = dataclasses.replace(test, files=[Path(folder) / test.name])
             mutant.files[0].write_text(text)
-            options = "--no-cache --assume-termination --search-threads 0 --timeout 3".split()
+            options = ["--no-cache", "--assume-termination", "--search-threads=0", "--timeout=3"]
             reports = run(our_command(arguments, mutant, *options)).reports()
             outcome = reports[0]["verdict"] if reports else "crash"
             if outcome == "holds":

@@ -54,7 +54,8 @@ class Prove : public Command {
              {"--no-cache", "", "Neither read nor write the cache of proved obligations",
               &no_cache_},
              {"--watch", "", "Prove again whenever a file is saved, until Ctrl-C", &watch_},
-             {"--stats", "", "Count the obligations by kind, and name the slow ones", &options_.statistics},
+             {"--stats", "", "Count the obligations by kind, and name the slow ones",
+              &options_.statistics},
              {"--dump", "PATH",
               "Write each obligation that needs the solver to this folder, as SMT-LIB",
               &options_.dump_folder},
@@ -109,7 +110,7 @@ class Prove : public Command {
       }
     }
     civl::Proved proved = civl::prove_program(std::move(program), options_);
-    
+
     if (!html_.empty() && !proved.schedule)
       proved.report.appendix += "no page was written, as there is no failing execution to draw\n";
     output.add(proved.report);
@@ -123,7 +124,6 @@ class Prove : public Command {
   std::string html_;
   bool no_cache_ = false;
   bool watch_ = false;
-  
 };
 
 }  // namespace

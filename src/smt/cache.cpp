@@ -74,7 +74,8 @@ std::string Cache::recall(const std::string& digest) const {
 
 void Cache::keep(const std::string& digest, const std::string& text) const {
   if (folder_.empty()) return;
-  const system::Descriptor file(open((path_of(digest) + ".text").c_str(), O_WRONLY | O_TRUNC | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+  const system::Descriptor file(open((path_of(digest) + ".text").c_str(),
+                                     O_WRONLY | O_TRUNC | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
   if (file) system::write_all(file.number(), key_of(text, digest) + text);
 }
 

@@ -23,7 +23,8 @@ class Cache {
 
   bool knows(std::string_view fact, const std::string& query_digest);
   void learn(std::string_view fact, const std::string& query_digest);
-  // A short text can be kept too, until another takes its place. It is empty if it is lost or damaged.
+  // A short text can be kept too, until another takes its place. It is empty if it is lost or
+  // damaged.
   std::string recall(const std::string& digest) const;
   void keep(const std::string& digest, const std::string& text) const;
 

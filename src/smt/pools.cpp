@@ -15,8 +15,7 @@ constexpr std::size_t most_instances = 20'000;
 
 class Instantiator {
  public:
-  Instantiator(Terms& terms, bool is_generous)
-      : terms_(terms), is_generous_(is_generous) {}
+  Instantiator(Terms& terms, bool is_generous) : terms_(terms), is_generous_(is_generous) {}
 
   Term run(Term formula, const TermList& hints) {
     for (Term hint : hints) add(hint);
@@ -87,7 +86,8 @@ class Instantiator {
   }
 
   bool are_pooled(const TermList& variables) const {
-    return std::ranges::none_of(variables, [&](Term variable) { return pools_of(variable).empty(); });
+    return std::ranges::none_of(variables,
+                                [&](Term variable) { return pools_of(variable).empty(); });
   }
 
   std::vector<Substitution> assignments(const TermList& variables, const Substitution& given) {

@@ -37,7 +37,8 @@ Term exists(Terms& terms, const TermList& constants, Term formula, const Witness
 
 // Boogie's instantiation by pools. Each variable of a pooled quantifier is tried at the terms that
 // the hints give its pools. The result is unsatisfiable only if the formula is. If it
-// `is_generous`, the quantifiers stay, and each variable is also tried at the Skolem constants of its name.
+// `is_generous`, the quantifiers stay, and each variable is also tried at the Skolem constants of
+// its name.
 Term instantiate_pools(Terms& terms, Term formula, const TermList& hints, bool is_generous);
 
 }  // namespace seriatim::smt

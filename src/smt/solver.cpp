@@ -30,9 +30,11 @@ std::string first_line(std::string_view text) {
 std::string preamble_of(const Settings& settings) {
   return fmt::format(
       "(set-option :model.completion true)(set-option :smt.mbqi {})(set-option :smt.random_seed {})"
-      "(set-option :smt.qi.eager_threshold {})(set-option :auto_config {})(set-option :smt.case_split {})"
+      "(set-option :smt.qi.eager_threshold {})(set-option :auto_config {})(set-option "
+      ":smt.case_split {})"
       "(set-option :smt.arith.solver {})\n",
-      settings.use_models, settings.seed, settings.eagerness, !settings.follows_structure, settings.follows_structure ? 3 : 1, settings.use_simplex ? 2 : 6);
+      settings.use_models, settings.seed, settings.eagerness, !settings.follows_structure,
+      settings.follows_structure ? 3 : 1, settings.use_simplex ? 2 : 6);
 }
 
 // An error anywhere voids the answer: a solver that skipped a command answers another question.
@@ -97,7 +99,7 @@ Answer Solver::check(const Script& script, const Settings& settings) {
   const std::string preamble = preamble_of(settings);
   const bool is_new = !process_ || preamble_.empty();
   std::string commands = "(pop 1)";
-  if (is_new ||  needs_reset_ || preamble != preamble_)
+  if (is_new || needs_reset_ || preamble != preamble_)
     commands = (is_new ? "" : "(reset)") + preamble;
   // The limit would also cancel the commands around the check.
   commands += fmt::format(

@@ -19,9 +19,9 @@ struct Settings {
   // Z3's own count of work, which unlike time is the same on a busy machine.
   std::uint64_t effort = 0;
   double seconds = 60;  // After which the process is killed.
-  
+
   unsigned seed = 0;
-  bool use_models = false;   // To instantiate quantifiers, as well as triggers.
+  bool use_models = false;  // To instantiate quantifiers, as well as triggers.
   // How many instantiations deep it goes before it tries anything else.
   unsigned eagerness = 10;
   bool follows_structure = false;  // Whether it splits cases as the formula is written.

@@ -31,7 +31,8 @@ void SolverPool::submit(std::size_t weight, Task task) {
   if (closing_) return;
   queue_.emplace(weight, std::move(task));
   try {
-    if (++unfinished_ > workers_.size() && workers_.size() < budget_.jobs()) workers_.emplace_back([this] { work(); });
+    if (++unfinished_ > workers_.size() && workers_.size() < budget_.jobs())
+      workers_.emplace_back([this] { work(); });
   } catch (const std::bad_alloc&) {
     // Those that there are will do the work.
   }

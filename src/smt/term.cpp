@@ -13,7 +13,8 @@ namespace {
 
 struct NodeHash {
   std::size_t operator()(Term node) const {
-    std::uint64_t mixed = static_cast<std::uint64_t>(node->value) * 64 + static_cast<std::uint64_t>(node->op);
+    std::uint64_t mixed =
+        static_cast<std::uint64_t>(node->value) * 64 + static_cast<std::uint64_t>(node->op);
     for (Term argument : node->arguments) mixed = mixed * 0x9E3779B97F4A7C15 + argument->id;
     return absl::HashOf(mixed, node->symbol);
   }

@@ -20,7 +20,8 @@ class Prove : public ::testing::Test {
  protected:
   system::Launch launch(std::vector<std::string> arguments) const {
     arguments.insert(arguments.begin(), {build_path("bin/seriatim"), "prove"});
-    return {.command = std::move(arguments), .environment = {"XDG_CACHE_HOME=" + scratch / "cache"}};
+    return {.command = std::move(arguments),
+            .environment = {"XDG_CACHE_HOME=" + scratch / "cache"}};
   }
   system::Finished prove(std::string_view text, std::vector<std::string> options = {}) const {
     options.push_back(scratch.write("a program é.civl", text));
@@ -28,12 +29,16 @@ class Prove : public ::testing::Test {
   }
   // A solver that gives its version, and does `on_query` when it is asked anything else.
   std::string solver(const std::string& version, const std::string& on_query) const {
-    const std::string path = scratch.write("solver", "#!/bin/sh\nwhile read -r line; do case $line in\n*:version*) echo '(:version \"" + version +
-                                                         "\")';;\n*check-sat*) " + on_query + ";;\nesac\ncase $line in *echo*) echo 'end of answer';; esac; done\n");
+    const std::string path = scratch.write(
+        "solver",
+        "#!/bin/sh\nwhile read -r line; do case $line in\n*:version*) echo '(:version \"" +
+            version + "\")';;\n*check-sat*) " + on_query +
+            ";;\nesac\ncase $line in *echo*) echo 'end of answer';; esac; done\n");
     chmod(path.c_str(), 0700);
     return path;
   }
-  static void expect(const system::Finished& finished, int status, std::initializer_list<std::string_view> parts) {
+  static void expect(const system::Finished& finished, int status,
+                     std::initializer_list<std::string_view> parts) {
     EXPECT_EQ(finished.status, status) << finished.output;
     for (std::string_view part : parts) EXPECT_TRUE(contains(finished.output, part));
   }
@@ -43,27 +48,37 @@ class Prove : public ::testing::Test {
 
 TEST_F(Prove, InterferenceNamesTheStepAndThePredicateAndShowsASchedule) {
   expect(prove(wrong, {"--html", scratch / "page.html"}), 1,
-         {"`x := x - 1` in `Spoil` can break `x > 0`", "x │ 1      │ 0", "the program is wrong", "thread 2", "✗ yield x > 0"});
+         {"`x := x - 1` in `Spoil` can break `x > 0`", "x │ 1      │ 0", "the program is wrong",
+          "thread 2", "✗ yield x > 0"});
   EXPECT_TRUE(contains(system::read_file(scratch / "page.html"), "<canvas"));
 }
 
 TEST_F(Prove, AWeakAnnotationHasNoSchedule) {
-  expect(prove("var x: int := 0; procedure P() requires x >= 0; { yield; assert x >= 0; yield; x := x + 1; }"), 1, {"no execution found that fails", "too weak"});
+  expect(prove("var x: int := 0; procedure P() requires x >= 0; { yield; assert x >= 0; yield; x "
+               ":= x + 1; }"),
+         1, {"no execution found that fails", "too weak"});
 }
 
 TEST_F(Prove, AMissingYieldShowsTheMoversAndTheLostUpdate) {
-  expect(prove("var x: int; procedure Inc() atomic [x := x + 1;]; { var t := x; x := t + 1; }"), 1, {"yield before this step", "var t := x │ non-mover", "the program is wrong"});
+  expect(prove("var x: int; procedure Inc() atomic [x := x + 1;]; { var t := x; x := t + 1; }"), 1,
+         {"yield before this step", "var t := x │ non-mover", "the program is wrong"});
 }
 
 TEST_F(Prove, JsonCountsObligationsAndListsWhatIsTrusted) {
-  expect(prove("const n: int; axiom n > 0; procedure Get() returns (v: int); procedure P() { var v := Get(); assume v > 0; }", {"--json", "--stats"}), 0,
-         {R"("verdict":"holds")", R"("obligations":)", R"("statistics":)", "axiom n > 0", "procedure Get, which has no body", "assume v > 0"});
+  expect(prove("const n: int; axiom n > 0; procedure Get() returns (v: int); procedure P() { var v "
+               ":= Get(); assume v > 0; }",
+               {"--json", "--stats"}),
+         0,
+         {R"("verdict":"holds")", R"("obligations":)", R"("statistics":)", "axiom n > 0",
+          "procedure Get, which has no body", "assume v > 0"});
 }
 
 TEST_F(Prove, AssumedTerminationIsListed) {
-  constexpr const char* spins = "var x: int := 0; invariant x == 0; procedure P() { x := 1; while (true) { } }";
+  constexpr const char* spins =
+      "var x: int := 0; invariant x == 0; procedure P() { x := 1; while (true) { } }";
   expect(prove(spins), 3, {"this loop may not end"});
-  expect(prove(spins, {"--assume-termination"}), 0, {"trusted: that `while (true)` comes to an end"});
+  expect(prove(spins, {"--assume-termination"}), 0,
+         {"trusted: that `while (true)` comes to an end"});
 }
 
 TEST_F(Prove, TheCacheSurvivesEditsAndDamageAndRemembersNoFailure) {
@@ -71,7 +86,8 @@ TEST_F(Prove, TheCacheSurvivesEditsAndDamageAndRemembersNoFailure) {
   EXPECT_FALSE(std::filesystem::exists(scratch / "cache"));
   expect(prove(right), 0, {});
   expect(prove(std::string("// A comment.\n") + right, {"--stats"}), 0, {"solver queries: 0"});
-  for (const auto& file : std::filesystem::directory_iterator(scratch / "cache/seriatim/proofs")) system::write_file(file.path(), std::string(100, '\xff'));
+  for (const auto& file : std::filesystem::directory_iterator(scratch / "cache/seriatim/proofs"))
+    system::write_file(file.path(), std::string(100, '\xff'));
   expect(prove(right), 0, {});
   expect(prove(right, {"--solver", solver("9.9", "exit")}), 3, {});
   expect(prove(wrong), 1, {});
@@ -80,14 +96,16 @@ TEST_F(Prove, TheCacheSurvivesEditsAndDamageAndRemembersNoFailure) {
 
 TEST_F(Prove, DumpedObligationsAreQueries) {
   expect(prove(right, {"--dump", scratch / "dump"}), 0, {});
-  EXPECT_TRUE(contains(system::read_file(scratch / "dump/0001-postcondition-line-2.smt2"), "(check-sat)"));
+  EXPECT_TRUE(
+      contains(system::read_file(scratch / "dump/0001-postcondition-line-2.smt2"), "(check-sat)"));
 }
 
 TEST_F(Prove, WatchProvesAgainOnEachSave) {
   system::Process process(launch({"--watch", scratch.write("watched.civl", right)}));
   std::string output;
   const auto await = [&](std::string_view text) {
-    while (!contains(output, text)) ASSERT_EQ(process.receive(output, 60), system::Process::Received::some) << output;
+    while (!contains(output, text))
+      ASSERT_EQ(process.receive(output, 60), system::Process::Received::some) << output;
   };
   await("holds");
   scratch.write("watched.civl", wrong);
@@ -100,15 +118,22 @@ TEST_F(Prove, ASolverThatFailsNeverProvesAnything) {
   expect(prove(right, {"--solver", scratch / "absent"}), 2, {"cannot be run", "install Z3"});
   expect(prove(right, {"--solver", "true"}), 2, {"does not answer as Z3 does"});
   expect(prove(right, {"--solver", solver("5.0", "kill -9 $$")}), 3, {"stopped without an answer"});
-  expect(prove(right, {"--solver", solver("5.0", "echo '(error \"no\")'; echo unsat")}), 3, {"the solver reported"});
-  expect(prove(right, {"--solver", solver("5.0", "sleep 100"), "--timeout", "0.2"}), 3, {"time limit"});
-  expect(prove(right, {"--solver", solver("4.8.12", "echo unknown; echo incomplete")}), 3, {"Z3 4.8.12 gave up", "install Z3"});
+  expect(prove(right, {"--solver", solver("5.0", "echo '(error \"no\")'; echo unsat")}), 3,
+         {"the solver reported"});
+  expect(prove(right, {"--solver", solver("5.0", "sleep 100"), "--timeout", "0.2"}), 3,
+         {"time limit"});
+  expect(prove(right, {"--solver", solver("4.8.12", "echo unknown; echo incomplete")}), 3,
+         {"Z3 4.8.12 gave up", "install Z3"});
 }
 
 TEST_F(Prove, FilesAsUsersSaveThem) {
-  expect(prove("\xEF\xBB\xBFvar x: int;\r\n\r\nprocedure P() {\r\n  assert x > 0; // é\r\n}\r\n"), 1, {".civl:4:3"});
+  expect(prove("\xEF\xBB\xBFvar x: int;\r\n\r\nprocedure P() {\r\n  assert x > 0; // é\r\n}\r\n"),
+         1, {".civl:4:3"});
   expect(prove(""), 2, {"no procedure"});
-  expect(prove(std::string("\x7f" "ELF\0\0\1", 7)), 2, {"not UTF-8 text"});
+  expect(prove(std::string("\x7f"
+                           "ELF\0\0\1",
+                           7)),
+         2, {"not UTF-8 text"});
   expect(prove("procedure P() { if (true"), 2, {"the file ends"});
   expect(prove(right, {scratch / "absent.civl"}), 2, {"absent.civl"});
 }
@@ -119,8 +144,10 @@ TEST_F(Prove, DeepNestingIsRefused) {
     for (int i = 0; i < 1'000'000; ++i) all += text;
     return all;
   };
-  for (const char* opening : {"(", "!", "x ==> ", "x[", "f(", "if x then "}) expect(prove("procedure P() { assert " + repeated(opening)), 2, {"nested more than"});
-  for (const char* opening : {"{", "if (*) ", "while (*) "}) expect(prove("procedure P() { " + repeated(opening)), 2, {"nested more than"});
+  for (const char* opening : {"(", "!", "x ==> ", "x[", "f(", "if x then "})
+    expect(prove("procedure P() { assert " + repeated(opening)), 2, {"nested more than"});
+  for (const char* opening : {"{", "if (*) ", "while (*) "})
+    expect(prove("procedure P() { " + repeated(opening)), 2, {"nested more than"});
   expect(prove("var x: " + repeated("[int]")), 2, {"nested more than"});
   expect(prove("procedure P() { assert x" + repeated(" + x")), 2, {"chains more than"});
 }
@@ -129,7 +156,8 @@ TEST_F(Prove, LimitsHoldWhileObligationsAreBuilt) {
   std::string text = "function F0(n: int): int { n }\n";
   for (int i = 1; i <= 60; ++i) {
     const std::string smaller = 'F' + std::to_string(i - 1);
-    text += "function F" + std::to_string(i) + "(n: int): int { " + smaller + "(2 * n) + " + smaller + "(3 * n) }\n";
+    text += "function F" + std::to_string(i) + "(n: int): int { " + smaller + "(2 * n) + " +
+            smaller + "(3 * n) }\n";
   }
   text += "procedure P(n: int) { assert F60(n) > 0; }";
   expect(prove(text, {"--memory", "100M"}), 3, {"memory"});

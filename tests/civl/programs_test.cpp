@@ -24,7 +24,9 @@ struct Case {
 
 void PrintTo(const Case& each, std::ostream* out) { *out << each.name; }
 
-std::set<fs::path> files_in(const std::string& folder) { return {fs::directory_iterator(folder), {}}; }
+std::set<fs::path> files_in(const std::string& folder) {
+  return {fs::directory_iterator(folder), {}};
+}
 
 std::vector<Case> read_cases() {
   std::vector<Case> cases;
@@ -56,12 +58,14 @@ class Program : public ::testing::TestWithParam<Case> {};
 TEST_P(Program, GivesWhatItSays) {
   const ProofResult result = prove({GetParam().program}, {.search_threads = 0});
   Places found;
-  for (const ProofResult::Finding& finding : result.findings) found.emplace(finding.line, finding.kind);
+  for (const ProofResult::Finding& finding : result.findings)
+    found.emplace(finding.line, finding.kind);
   EXPECT_EQ(name_of(result.verdict), GetParam().verdict) << result.text;
   EXPECT_EQ(found, GetParam().findings) << result.text;
 }
 
-INSTANTIATE_TEST_SUITE_P(Written, Program, ::testing::ValuesIn(read_cases()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Written, Program, ::testing::ValuesIn(read_cases()),
+                         ::testing::PrintToStringParamName());
 
 // The word after "expect:" is its verdict, and the file after "with:" is proved with it.
 void expect_headers(const std::string& folder) {
@@ -70,7 +74,8 @@ void expect_headers(const std::string& folder) {
     std::vector<ProgramText> program{{path, text}};
     std::smatch found;
     if (std::regex_search(text, found, std::regex("// with: (\\S+)"))) {
-      program.insert(program.begin(), {found[1], system::read_file(path.parent_path() / found[1].str())});
+      program.insert(program.begin(),
+                     {found[1], system::read_file(path.parent_path() / found[1].str())});
     }
     ASSERT_TRUE(std::regex_search(text, found, std::regex("// expect: (\\w+)"))) << path;
     const ProofResult result = prove(program);
@@ -88,7 +93,8 @@ TEST(Paper, ProgramsGiveWhatTheirHeadersSay) {
 TEST(Paper, BrokenProgramsGetASchedule) {
   SKIP_WITHOUT_SHARED();
   for (const std::string name : {"program1-q-subtracts.civl", "program5-wrong-test.civl"}) {
-    EXPECT_TRUE(prove({{name, system::read_file(shared_path("civl/paper/" + name))}}).schedule) << name;
+    EXPECT_TRUE(prove({{name, system::read_file(shared_path("civl/paper/" + name))}}).schedule)
+        << name;
   }
 }
 

@@ -24,10 +24,13 @@ class Formulas : public ::testing::Test {
     if (kind == 1) return {constants[which], "|probe " + std::to_string(which) + '|'};
     const Pair a = number(depth - 1);
     const Pair b = number(depth - 1);
-    if (kind == 2) return {terms.arithmetic(Op::add, a.term, b.term), "(+ " + a.text + ' ' + b.text + ')'};
-    if (kind == 3) return {terms.arithmetic(Op::subtract, a.term, b.term), "(- " + a.text + ' ' + b.text + ')'};
+    if (kind == 2)
+      return {terms.arithmetic(Op::add, a.term, b.term), "(+ " + a.text + ' ' + b.text + ')'};
+    if (kind == 3)
+      return {terms.arithmetic(Op::subtract, a.term, b.term), "(- " + a.text + ' ' + b.text + ')'};
     const Pair test = truth(depth - 1);
-    return {terms.ite(test.term, a.term, b.term), "(ite " + test.text + ' ' + a.text + ' ' + b.text + ')'};
+    return {terms.ite(test.term, a.term, b.term),
+            "(ite " + test.text + ' ' + a.text + ' ' + b.text + ')'};
   }
 
   Pair truth(int depth) {
@@ -43,9 +46,11 @@ class Formulas : public ::testing::Test {
                           kind == 5 ? terms.implies(a.term, b.term) : nullptr,
                           terms.equal(a.term, b.term),
                           terms.negation(terms.equal(a.term, b.term))};
-    if (kind < 8) return {built[kind], std::string("(") + names[kind] + ' ' + a.text + ' ' + b.text + ')'};
+    if (kind < 8)
+      return {built[kind], std::string("(") + names[kind] + ' ' + a.text + ' ' + b.text + ')'};
     const Pair test = truth(depth - 1);
-    return {terms.ite(test.term, a.term, b.term), "(ite " + test.text + ' ' + a.text + ' ' + b.text + ')'};
+    return {terms.ite(test.term, a.term, b.term),
+            "(ite " + test.text + ' ' + a.text + ' ' + b.text + ')'};
   }
 
   // The constants are |probe 0| to |probe 2| in the text.
@@ -57,7 +62,9 @@ class Formulas : public ::testing::Test {
 
   std::mt19937 random{1};
   Terms terms;
-  TermList constants{terms.fresh("a", terms.integer_sort()), terms.fresh("b|", terms.integer_sort()), terms.fresh("assert", terms.integer_sort())};
+  TermList constants{terms.fresh("a", terms.integer_sort()),
+                     terms.fresh("b|", terms.integer_sort()),
+                     terms.fresh("assert", terms.integer_sort())};
   system::Budget budget{{}};
   Solver solver{find_solver(""), budget};
 };
@@ -65,8 +72,10 @@ class Formulas : public ::testing::Test {
 TEST_F(Formulas, SimplifyingKeepsTheMeaning) {
   for (int i = 0; i < 300; ++i) {
     const Pair formula = truth(3);
-    ASSERT_EQ(check(formula.term, "(not " + formula.text + ')'), Answer::Kind::unsatisfiable) << formula.text;
-    ASSERT_EQ(check(terms.negation(formula.term), formula.text), Answer::Kind::unsatisfiable) << formula.text;
+    ASSERT_EQ(check(formula.term, "(not " + formula.text + ')'), Answer::Kind::unsatisfiable)
+        << formula.text;
+    ASSERT_EQ(check(terms.negation(formula.term), formula.text), Answer::Kind::unsatisfiable)
+        << formula.text;
   }
 }
 
@@ -75,8 +84,11 @@ TEST_F(Formulas, EliminatingAChoiceKeepsTheMeaning) {
     const Pair formula = truth(2);
     const Term eliminated = exists(terms, {constants[0]}, formula.term);
     ASSERT_TRUE(occurring({constants[0]}, {eliminated}).empty());
-    ASSERT_NE(check(eliminated, "(forall ((|probe 0| Int)) (not " + formula.text + "))"), Answer::Kind::satisfiable) << formula.text;
-    ASSERT_NE(check(terms.negation(eliminated), formula.text), Answer::Kind::satisfiable) << formula.text;
+    ASSERT_NE(check(eliminated, "(forall ((|probe 0| Int)) (not " + formula.text + "))"),
+              Answer::Kind::satisfiable)
+        << formula.text;
+    ASSERT_NE(check(terms.negation(eliminated), formula.text), Answer::Kind::satisfiable)
+        << formula.text;
   }
 }
 
@@ -97,7 +109,8 @@ TEST_F(Formulas, WhatPlainlyFollowsDoesFollow) {
 }
 
 TEST(Model, ValuesAreWrittenAsUsersWriteThem) {
-  EXPECT_EQ(read_values("((p (- 3)) (q (|Some%0| (/ 1.0 2.0))) (r |Tid%0!val!2|) (s (store ((as const (Array Int Int)) 0) 1 2)))"),
+  EXPECT_EQ(read_values("((p (- 3)) (q (|Some%0| (/ 1.0 2.0))) (r |Tid%0!val!2|) (s (store ((as "
+                        "const (Array Int Int)) 0) 1 2)))"),
             (std::vector<std::string>{"-3", "Some(1.0/2.0)", "Tid#2", "MapConst(0)[1 := 2]"}));
   EXPECT_TRUE(read_values("(error \"model is not available\")").empty());
 }

@@ -16,7 +16,8 @@ using Kind = Statement::Kind;
 bool is_container(const Type* type) { return type->is_builtin("One") || type->is_builtin("Map"); }
 
 std::string no_permission(const Variable& variable) {
-  return fmt::format("`{}` holds no permission here: it was never given one, or has given it away", variable.name);
+  return fmt::format("`{}` holds no permission here: it was never given one, or has given it away",
+                     variable.name);
 }
 
 class Availability {
@@ -76,7 +77,9 @@ class Availability {
     for (const Clause& clause : clauses) {
       for (std::size_t i = 0; clause.call && i < clause.call->arguments.size(); ++i) {
         const Variable* lent = clause.call->arguments[i]->variable;
-        if (clause.call->callee->inputs[i]->linearity == Linearity::ordinary || !lent || lent->linearity == Linearity::ordinary || is_held(*lent)) continue;
+        if (clause.call->callee->inputs[i]->linearity == Linearity::ordinary || !lent ||
+            lent->linearity == Linearity::ordinary || is_held(*lent))
+          continue;
         error(clause.call->span, no_permission(*lent));
       }
     }
@@ -224,11 +227,10 @@ class Availability {
 
   void require_held(const Call& call, const Variable* variable, const VariableSet& held) {
     if (held.contains(variable)) return;
-    error(call.span,
-          layout_.is_linear(*variable)
-              ? no_permission(*variable)
-              : fmt::format("`{}` takes a linear argument, but `{}` is not linear", call.name.text,
-                            variable->name));
+    error(call.span, layout_.is_linear(*variable)
+                         ? no_permission(*variable)
+                         : fmt::format("`{}` takes a linear argument, but `{}` is not linear",
+                                       call.name.text, variable->name));
   }
 
   void check_invariant_call(const Clause& clause, const VariableSet& held) {
@@ -262,8 +264,11 @@ class Availability {
         const Variable* variable = arm.arguments[i]->variable;
         if (!variable || arm.callee->inputs[i]->linearity == Linearity::ordinary) continue;
         const Call* earlier = borrowers.emplace(variable, &arm).first->second;
-        if (earlier == &arm || (earlier->callee->kind == Procedure::Kind::invariant && arm.callee->kind == Procedure::Kind::invariant)) continue;
-        error(statement.span, fmt::format("`{}` is passed to two arms of this parallel call", variable->name));
+        if (earlier == &arm || (earlier->callee->kind == Procedure::Kind::invariant &&
+                                arm.callee->kind == Procedure::Kind::invariant))
+          continue;
+        error(statement.span,
+              fmt::format("`{}` is passed to two arms of this parallel call", variable->name));
       }
     }
   }

@@ -38,10 +38,15 @@ bool match(const Type* general, const Type* wanted, TypeList& solution) {
 Encoder::Encoder(const Program& program, smt::Terms& terms) : program_(program), terms_(terms) {
   for (const Expr& expr : program.exprs) {
     // Boogie's proofs count on the solver taking `Valid(x)` as the trigger for a quantified `x`.
-    if (program.notation == Notation::boogie && (expr.kind == Expr::Kind::forall || expr.kind == Expr::Kind::exists) && expr.triggers.empty()) {
+    if (program.notation == Notation::boogie &&
+        (expr.kind == Expr::Kind::forall || expr.kind == Expr::Kind::exists) &&
+        expr.triggers.empty()) {
       walk(expr, [&](const Expr& part) {
-        const auto is_quantified = [&](const Expr* argument) { return std::ranges::count(expr.bound, argument->variable) > 0; };
-        if (part.function && std::ranges::any_of(part.operands, is_quantified)) in_triggers_.insert(part.function);
+        const auto is_quantified = [&](const Expr* argument) {
+          return std::ranges::count(expr.bound, argument->variable) > 0;
+        };
+        if (part.function && std::ranges::any_of(part.operands, is_quantified))
+          in_triggers_.insert(part.function);
       });
     }
     for (const std::vector<Expr*>& trigger : expr.triggers) {

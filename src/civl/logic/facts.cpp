@@ -12,7 +12,8 @@ constexpr int longest_look_back = 400;
 smt::TermList listed_since(const Facts* start, const Facts* facts, bool hints) {
   smt::TermList found;
   for (; facts != start; facts = facts->earlier) {
-    if ((facts->latest->op == smt::Op::hint) == hints && !facts->is_lemma) found.push_back(facts->latest);
+    if ((facts->latest->op == smt::Op::hint) == hints && !facts->is_lemma)
+      found.push_back(facts->latest);
   }
   std::ranges::reverse(found);
   return found;

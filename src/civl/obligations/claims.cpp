@@ -83,7 +83,8 @@ void require(Machine& machine, Ledger& ledger, Check check, State& state, const 
     // An assertion may be there to help the solver. A quantified invariant seldom does.
     const bool helps = check == Check::assertion || check == Check::gate;
     for (Term goal : open->goals) {
-      state.facts = helps || !goal->has_quantifier ? machine.paths.add(state.facts, goal) : machine.paths.add_lemma(state.facts, goal);
+      state.facts = helps || !goal->has_quantifier ? machine.paths.add(state.facts, goal)
+                                                   : machine.paths.add_lemma(state.facts, goal);
     }
   }
 }

@@ -86,9 +86,9 @@ class Pair {
                                   smt::exists(terms, choices, terms.all(same), witnesses));
     if (!open) return;
     open->explain = [pair = *this,
-                     ends = std::vector{forward[0], forward[1], backward[0], backward[1]},
-                     written, witnesses] {
- const auto& [first, second] = pair.steps_;
+                     ends = std::vector{forward[0], forward[1], backward[0], backward[1]}, written,
+                     witnesses] {
+      const auto& [first, second] = pair.steps_;
       Explanation explanation =
           pair.begin_explanation("does not commute with", {"1, then 2", "2, then 1"});
       add_globals(explanation, *pair.machine_, written,
@@ -104,7 +104,8 @@ class Pair {
       // The second order is shown making the same choices as the first.
       TermList alike = ends[2].choices;
       alike.insert(alike.end(), ends[3].choices.begin(), ends[3].choices.end());
-      for (Term& choice : alike) choice = terms.equal(choice, witnesses.contains(choice) ? witnesses.at(choice)[0] : choice);
+      for (Term& choice : alike)
+        choice = terms.equal(choice, witnesses.contains(choice) ? witnesses.at(choice)[0] : choice);
       explanation.focus = terms.all(alike);
       return explanation;
     };

@@ -46,13 +46,17 @@ void check_global_invariants(Machine& machine, Proof& proof, int layer) {
   interference->check();
 }
 
-// A solver only tries an axiom on terms that it has seen, so it is shown each function at a few numbers.
+// A solver only tries an axiom on terms that it has seen, so it is shown each function at a few
+// numbers.
 void add_samples(smt::Terms& terms, TermList& axioms) {
   smt::for_each_subterm(TermList(axioms), [&](Term term) {
     const auto is_integer = [&](Term argument) { return argument->sort == terms.integer_sort(); };
-    if (!term->is(smt::Symbol::Kind::uninterpreted) || term->is_closed() || !std::ranges::all_of(term->arguments, is_integer)) return true;
+    if (!term->is(smt::Symbol::Kind::uninterpreted) || term->is_closed() ||
+        !std::ranges::all_of(term->arguments, is_integer))
+      return true;
     for (const int number : {-1, 0, 1}) {
-      const Term sample = terms.apply(term->symbol, TermList(term->arguments.size(), terms.integer(number)));
+      const Term sample =
+          terms.apply(term->symbol, TermList(term->arguments.size(), terms.integer(number)));
       axioms.push_back(terms.equal(terms.fresh("sample", term->sort), sample));
     }
     return true;

@@ -23,7 +23,9 @@ bool recalls_call(const Procedure& procedure) {
   };
   look_at(procedure.guarantees);
   for (const Clause& clause : procedure.requirements) {
-    recalls |= clause.call && std::ranges::any_of(clause.call->arguments, [](const Expr* argument) { return reads_global(*argument); });
+    recalls |= clause.call && std::ranges::any_of(clause.call->arguments, [](const Expr* argument) {
+                 return reads_global(*argument);
+               });
   }
   walk(procedure.body, [&](const Statement& statement) {
     std::ranges::for_each(expressions_of(statement), look);

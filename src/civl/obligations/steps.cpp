@@ -36,8 +36,9 @@ VariableSet globals_among(const Store& store, const TermList& terms) {
 // Inputs of one name and sort share a constant, so that the checks of many pairs share their facts.
 using Arguments = std::map<std::tuple<int, std::string, const smt::Sort*>, Term>;
 
-Term precondition_of(Machine& machine, const Step& step, int thread, const Store& globals, TermList& hints) {
- State state = machine.start(globals, step.threads[thread].locals);
+Term precondition_of(Machine& machine, const Step& step, int thread, const Store& globals,
+                     TermList& hints) {
+  State state = machine.start(globals, step.threads[thread].locals);
   for (const Clause& clause : step.action ? step.action->requirements : std::vector<Clause>{}) {
     if (machine.layout.role(clause, step.layers.highest, step.layers.highest) == Role::ignored)
       continue;
@@ -58,7 +59,8 @@ void prepare(Machine& machine, const Store& start, Arguments& arguments, Step& s
     }
     step.alone[thread] = step.run(machine, thread, start);
     step.gate[thread] = machine.gate_of(step.alone[thread]);
-    step.precondition[thread] = precondition_of(machine, step, thread, start, step.alone[thread].hints);
+    step.precondition[thread] =
+        precondition_of(machine, step, thread, start, step.alone[thread].hints);
     Permissions& permissions = machine.permissions;
     const TermList values = values_of(step.inputs, state.locals);
     step.before[thread] =

@@ -18,15 +18,18 @@ constexpr std::uint64_t consistency_effort = 100'000;
 constexpr std::size_t goals_in_query = 32;
 constexpr std::size_t premises_in_query = 16;
 
-// A proof that is found at all is mostly found quickly, and a search that goes astray never recovers.
-// So a stuck goal is tried in each of these ways, with a new seed each time and ever more effort.
+// A proof that is found at all is mostly found quickly, and a search that goes astray never
+// recovers. So a stuck goal is tried in each of these ways, with a new seed each time and ever more
+// effort.
 struct Attempt {
   smt::Settings settings;
   bool is_whole = false;
 };
-constexpr Attempt portfolio[] = {{{.eagerness = 2}}, {{.follows_structure = true}}, {{}, true}, {{.use_simplex = true}}};
+constexpr Attempt portfolio[] = {
+    {{.eagerness = 2}}, {{.follows_structure = true}}, {{}, true}, {{.use_simplex = true}}};
 constexpr std::uint64_t most_effort = 30'000'000;
-constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true}, {{.effort = 300'000, .use_models = true}, true}};
+constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true},
+                                       {{.effort = 300'000, .use_models = true}, true}};
 
 }  // namespace
 
@@ -117,7 +120,8 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
   if (!thorough && cache_.knows("not shown", digest)) return record({Kind::gave_up});
   smt::Answer answer{Kind::exhausted};
   if (!cache_.knows("hard", digest))
-    answer = check(solver, script, {.effort = first_effort + effort_per_goal * goals.size()}, goals);
+    answer =
+        check(solver, script, {.effort = first_effort + effort_per_goal * goals.size()}, goals);
   if (answer.kind == Kind::unsatisfiable) return cache_.learn("unsatisfiable", digest);
   if (budget_.exhausted() || (answer.kind == Kind::broke && goals.size() == 1))
     return record(answer);
@@ -157,7 +161,8 @@ smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answ
   const auto attempt = [&](Attempt how) {
     how.settings.seed = ++seed;
     smt::Answer answer = check(solver, scripts[how.is_whole], how.settings, {goal});
-    if (answer.kind == Kind::satisfiable && !how.is_whole && lean != whole) answer.kind = Kind::gave_up;
+    if (answer.kind == Kind::satisfiable && !how.is_whole && lean != whole)
+      answer.kind = Kind::gave_up;
     return answer;
   };
   for (std::uint64_t effort = first_effort; effort <= most_effort; effort *= 3) {
@@ -170,7 +175,9 @@ smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answ
   for (const Attempt& how : after_giving_up) {
     if (first.kind != Kind::gave_up) break;
     const smt::Answer answer = attempt(how);
-    if (answer.kind == Kind::unsatisfiable || answer.kind == Kind::satisfiable || budget_.exhausted()) first = answer;
+    if (answer.kind == Kind::unsatisfiable || answer.kind == Kind::satisfiable ||
+        budget_.exhausted())
+      first = answer;
   }
   return first;
 }
@@ -242,7 +249,8 @@ std::vector<std::string> Discharger::counterexample(const Obligation& obligation
   const Term focused = focus ? terms.all({fails, focus}) : fails;
   for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}),
                        terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
-    if (smt::Answer answer = ask(formula, probes, {.effort = 4 * first_effort}); !answer.values.empty())
+    if (smt::Answer answer = ask(formula, probes, {.effort = 4 * first_effort});
+        !answer.values.empty())
       return answer.values;
   }
   return {};

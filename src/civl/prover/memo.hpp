@@ -7,7 +7,8 @@
 
 namespace seriatim::civl {
 
-// Remembers that a whole program holds, so that a change to its comments or its layout costs nothing.
+// Remembers that a whole program holds, so that a change to its comments or its layout costs
+// nothing.
 class Memo {
  public:
   struct Entry {

@@ -33,7 +33,8 @@ struct Stop {
 };
 
 void stop_at_limit(const system::Budget& budget, std::size_t bytes_in_use = 0) {
-  if (const std::optional<std::string> reason = budget.exhausted(bytes_in_use)) throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
+  if (const std::optional<std::string> reason = budget.exhausted(bytes_in_use))
+    throw Stop{{.verdict = Verdict::unknown, .kind = "limit", .message = *reason}};
 }
 
 bool is_old(const std::string& version) {
@@ -49,7 +50,7 @@ std::string version_of(smt::SolverPool& solvers, const std::string& program,
   try {
     if (std::string version = solvers.version(); !version.empty()) return version;
     stop_at_limit(budget);
- problem = fmt::format("`{}` does not answer as Z3 does", program);
+    problem = fmt::format("`{}` does not answer as Z3 does", program);
   } catch (const std::system_error& error) {
     problem = fmt::format("the solver `{}` cannot be run: {}", program, error.code().message());
   }
@@ -76,7 +77,8 @@ class Prover {
     Machine machine(layout_, terms);
     Proof proof;
     smt::SolverPool solvers(solver, budget_);
-    const bool has_memo = !options_.cache_folder.empty() && !options_.statistics && options_.dump_folder.empty() && !options_.always_search;
+    const bool has_memo = !options_.cache_folder.empty() && !options_.statistics &&
+                          options_.dump_folder.empty() && !options_.always_search;
     if (!has_memo) gather_obligations(machine, proof);
     version_ = version_of(solvers, solver, budget_);
     smt::Cache cache(options_.cache_folder, version_);
@@ -95,7 +97,9 @@ class Prover {
     settle(proof, reduction, discharger);
     if (diagnostics_.size() == 0) stop_at_limit(budget_);
     if (memo && diagnostics_.size() == 0) memo->keep({proved_.obligations, assumed_to_end_}, cache);
-    if (options_.search_threads > 0 && !budget_.exhausted() && (!suspects_.empty() || options_.always_search)) search(machine, discharger);
+    if (options_.search_threads > 0 && !budget_.exhausted() &&
+        (!suspects_.empty() || options_.always_search))
+      search(machine, discharger);
   }
 
  private:
@@ -111,11 +115,14 @@ class Prover {
     trust_to_end(assumed_to_end_);
     proof.ledger.tally(Check::reduction).by_inspection += reduction.checked;
     proved_.obligations = tally_outcomes(proof.ledger, outcomes);
-    if (options_.statistics) add_statistics(proof.ledger, outcomes, discharger.queries(), sources_, proved_.report);
+    if (options_.statistics)
+      add_statistics(proof.ledger, outcomes, discharger.queries(), sources_, proved_.report);
   }
 
   void trust_to_end(const std::vector<Span>& places) {
-    for (Span place : places) proved_.trusted.push_back(fmt::format("that `{}` comes to an end ({})", sources_.quote(place), sources_.place(place)));
+    for (Span place : places)
+      proved_.trusted.push_back(fmt::format("that `{}` comes to an end ({})", sources_.quote(place),
+                                            sources_.place(place)));
   }
 
   void dump(const std::vector<Obligation>& obligations, Discharger& discharger) const {

@@ -10,7 +10,6 @@ struct Proved {
   std::size_t obligations = 0;
   std::vector<std::string> trusted = {};
   std::optional<Timeline> schedule = {};
-  
 };
 
 // Runs every stage. Only a file that cannot be written makes it throw.

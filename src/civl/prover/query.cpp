@@ -12,10 +12,12 @@ struct Branching {
 };
 using Tree = std::unordered_map<const Facts*, Branching>;
 
-Term failure_from(smt::Terms& terms, Tree& tree, const Facts* facts, bool is_whole, TermList& hints) {
+Term failure_from(smt::Terms& terms, Tree& tree, const Facts* facts, bool is_whole,
+                  TermList& hints) {
   TermList known;
   while (true) {
-    if (facts && (is_whole || !facts->is_lemma)) (facts->latest->op == smt::Op::hint ? hints : known).push_back(facts->latest);
+    if (facts && (is_whole || !facts->is_lemma))
+      (facts->latest->op == smt::Op::hint ? hints : known).push_back(facts->latest);
     const Branching& here = tree[facts];
     if (here.later.size() != 1 || !here.goals.empty()) break;
     facts = here.later[0];

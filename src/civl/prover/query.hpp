@@ -4,8 +4,9 @@
 
 namespace seriatim::civl {
 
-// That some goal is false where its facts are true. Facts that several share are stated once. Unless
-// it `is_whole`, lemmas are left out, and a quantifier with pools gives way to its instances.
+// That some goal is false where its facts are true. Facts that several share are stated once.
+// Unless it `is_whole`, lemmas are left out, and a quantifier with pools gives way to its
+// instances.
 Term some_goal_fails(Machine& machine, const std::vector<std::pair<const Facts*, Term>>& goals,
                      bool is_whole);
 

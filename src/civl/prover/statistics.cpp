@@ -41,14 +41,15 @@ std::size_t tally_outcomes(Ledger& ledger, const std::vector<Outcome>& outcomes)
   return total;
 }
 
-void add_statistics(const Ledger& ledger, const std::vector<Outcome>& outcomes, std::size_t queries, const Sources& sources, report::Report& report) {
+void add_statistics(const Ledger& ledger, const std::vector<Outcome>& outcomes, std::size_t queries,
+                    const Sources& sources, report::Report& report) {
   report::Fields by_kind;
   std::vector<std::vector<std::string>> rows{
       {"obligations", "all", "disjoint", "evident", "remembered", "solver", "time"}};
   for (std::size_t kind = 0; kind < check_names.size(); ++kind) {
     const Tally& tally = ledger.tallies[kind];
     if (tally.total() == 0) continue;
-    
+
     const std::size_t counts[] = {tally.total(), tally.by_footprint, tally.by_inspection,
                                   tally.by_cache, tally.by_solver};
     report::Fields fields;
@@ -63,9 +64,9 @@ void add_statistics(const Ledger& ledger, const std::vector<Outcome>& outcomes, 
     by_kind.emplace_back(check_names[kind], std::move(fields));
   }
   report.fields.emplace_back("statistics", std::move(by_kind));
- report.appendix += report::table(rows) +
-                      fmt::format("solver queries: {}\n", report::with_commas(queries)) +
-                      slowest(ledger, outcomes, sources);
+  report.appendix += report::table(rows) +
+                     fmt::format("solver queries: {}\n", report::with_commas(queries)) +
+                     slowest(ledger, outcomes, sources);
 }
 
 }  // namespace seriatim::civl

@@ -9,6 +9,7 @@ namespace seriatim::civl {
 std::size_t tally_outcomes(Ledger& ledger, const std::vector<Outcome>& outcomes);
 
 // The obligations by kind and by how they were settled, and the slowest.
-void add_statistics(const Ledger& ledger, const std::vector<Outcome>& outcomes, std::size_t queries, const Sources& sources, report::Report& report);
+void add_statistics(const Ledger& ledger, const std::vector<Outcome>& outcomes, std::size_t queries,
+                    const Sources& sources, report::Report& report);
 
 }  // namespace seriatim::civl

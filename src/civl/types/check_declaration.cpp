@@ -229,8 +229,8 @@ void Checker::attach_implementations() {
       fail("type", name.span, fmt::format("these parameters are not those of `{}`", name.text));
     } else {
       procedure->has_body = true;
- procedure->from_library = false;
- procedure->name.span = name.span;
+      procedure->from_library = false;
+      procedure->name.span = name.span;
       procedure->body = written->body;
       procedure->closing_brace = written->closing_brace;
       for (const auto* parameters : {&written->inputs, &written->outputs}) {
@@ -323,7 +323,8 @@ void Checker::check_specification(Procedure& procedure) {
   }
   const States most = procedure.is_pure ? States::none : States::two;
   const States before = std::min(most, States::one);
-  begin(procedure.inputs.empty() ? procedure.name.span : procedure.inputs[0]->span, procedure.type_parameters, before);
+  begin(procedure.inputs.empty() ? procedure.name.span : procedure.inputs[0]->span,
+        procedure.type_parameters, before);
   if (procedure.modifies) {
     for (Expr* variable : *procedure.modifies) {
       infer(*variable);
