@@ -102,6 +102,13 @@ TEST(UserModels, MayHaveSeveralNextStates) {
   EXPECT_EQ(timeline.orders.at(0).illegal_next, std::vector<std::uint32_t>{3});
 }
 
+TEST(UserModels, MayHaveMorePossibleStatesThanAReplayCanFollow) {
+  EntriesOf<Lossy> entries;
+  for (int i = 0; i < 300; ++i) entries.call(0, std::to_string(i)).ret(0);
+  entries.call(0, "").ret(0, "200");
+  EXPECT_EQ(to_string(check(Lossy(), entries.history())), "holds\n");
+}
+
 struct Boaster {
   using State = int;
   using Input = int;

@@ -186,9 +186,11 @@ class Adapter final : public Subject {
       return std::make_unique<ManyStateReplay>(*this);
     }
     bool step(Index i) override {
+      constexpr std::size_t most_followed = 64;
       std::vector<State> next;
       Numbering seen;
       for (const State& state : states_) {
+        if (next.size() >= most_followed) break;
         for (auto&& after :
              adapter_.model_.successors(state, adapter_.input(i), adapter_.output(i))) {
           const auto is_it = [&](Index known) { return next[known] == after; };

@@ -34,7 +34,8 @@ struct Hints {
   bool overwrites = false;
 };
 
-// The model, run on one operation after another.
+// The model, run on one operation after another. Of many possible states it follows only some, so
+// it may reject a legal order.
 class Replay {
  public:
   virtual ~Replay() = default;
