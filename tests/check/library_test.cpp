@@ -131,6 +131,14 @@ TEST(Histories, ThatAreInconsistentAreRefused) {
   EXPECT_THROW(check(models::Queue(), {{.input = {"push", 1}, .call = 1, .ret = 2}}), HistoryError);
 }
 
+// The first 2 must go under the 0, so the pop must take the second, though that was called later.
+TEST(Stacks, APopMayNeedTheLaterOfTwoEqualPushes) {
+  Entries<> entries;
+  entries.call(0, {"push", 2}).call(1, {"push", 0}).ret(1).call(1, {"pop"}).ret(0);
+  entries.call(0, {"push", 2}).ret(0).ret(1, 2).call(1, {"pop"}).ret(1, 0);
+  EXPECT_EQ(to_string(check(models::Stack(), entries.history())), "holds\n");
+}
+
 // Each step is [f, input, output], and they run one after another.
 TEST(Explanations, NameTheFaultInTheModelsOwnTerms) {
   const std::array<std::string, 3> cases[] = {

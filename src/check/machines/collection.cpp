@@ -139,7 +139,13 @@ class CollectionMachine final : public Machine {
     });
     std::size_t kept = 0;
     for (const Index op : open) {
-      if (kept == 0 || insertions_.last(op) < insertions_.last(open[kept - 1])) open[kept++] = op;
+      const auto beats = [&](Index other) {
+        // In a stack, the one that is left over can hide the deeper, the earlier it was called.
+        const bool leaves_less = collection_.discipline == Discipline::newest && other < op &&
+                                 insertions_.last(op) != none;
+        return insertions_.last(other) <= insertions_.last(op) && !leaves_less;
+      };
+      if (std::ranges::none_of(std::span(open).first(kept), beats)) open[kept++] = op;
     }
     open.resize(kept);
     return open;
