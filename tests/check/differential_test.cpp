@@ -222,6 +222,14 @@ TEST_P(Differential, ExplanationsAreViolationsThatEndAtTheEarliestPoint) {
 }
 
 // Beyond the reach of brute force, histories that are linearizable by construction must hold.
+TEST_P(Differential, MiddlingHistoriesWithoutFaultsHold) {
+  for_trials(1000, 40, [&](Trial& trial) {
+    trial.shape.faults = 0;
+    trial.history = reference::generate(trial.name, trial.shape, trial.random);
+    EXPECT_EQ(to_string(check(trial.model, trial.history)), "holds\n");
+  });
+}
+
 TEST_P(Differential, LongHistoriesWithoutFaultsHold) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     std::mt19937 random(seed);
