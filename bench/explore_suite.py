@@ -20,7 +20,7 @@ PLAIN_C_FOLDERS = ("barriers", "infr", "liveness", "locking", "memory", "racy", 
 def explore(seriatim: Path, checkout: Path, file: Path, options: list[str], flags: list[str]) -> dict[str, Any]:
     # GenMC never fails a weak compare-exchange spuriously.
     command = [seriatim, "explore", "--json", "--jobs", "1", "--timeout", "30", "--no-spurious"]
-    shim = ["-w", f"-I{SHIM}", "-include", "genmc.h", "-include", "assert.h"]
+    shim = ["-w", f"-I{SHIM}", "-include", "genmc.h"]
     return run([*command, *options, file, "--", *shim, *flags], cwd=checkout).reports()[0]
 
 

@@ -12,12 +12,15 @@
 #include "seriatim/explore_options.hpp"
 #include "seriatim/verdict.hpp"
 
-// Link to seriatim::explore, or compile with seriatim-c++. A program needs none of this to be explored.
+// Link to seriatim::explore, or compile with seriatim-c++. A program needs none of this to be
+// explored.
 namespace seriatim {
 
 struct Exploration {
   Verdict verdict = Verdict::unknown;
-  // Of the worst finding, if there is one: "assertion", "data-race", "deadlock" and so on.
+  // Of the worst finding, if there is one: "assertion", "data-race", "deadlock" and so on. It is
+  // "bounded" if sampling or a preemption bound found nothing, and "limit" if time or memory ran
+  // out.
   std::string kind = {};
   std::string message = {};
   std::string replay = {};  // For ExploreOptions::replay.
@@ -82,7 +85,8 @@ class [[nodiscard]] Invariant {
 // A point in a thread. It means something only in the execution that made it.
 enum class Mark : unsigned {};
 
-// A step of the calling thread that orders nothing. A failure's trace shows its label, unless empty.
+// A step of the calling thread that orders nothing. A failure's trace shows its label, unless
+// empty.
 inline Mark mark(std::string_view label) { return Mark{seriatim_mark(label.data(), label.size())}; }
 
 // Whether synchronisation orders two marks.
@@ -90,9 +94,9 @@ inline bool happens_before(Mark earlier, Mark later) {
   return seriatim_happens_before(static_cast<unsigned>(earlier), static_cast<unsigned>(later)) != 0;
 }
 
-// Whether program order, reads-from, coherence and from-reads lead from one mark to another, so that
-// every interleaving of this execution has them in that order. Ask in a final check. Questions in a
-// row about the same `later` share their work.
+// Whether program order, reads-from, coherence and from-reads lead from one mark to another, so
+// that every interleaving of this execution has them in that order. Ask in a final check. Questions
+// in a row about the same `later` share their work.
 inline bool always_before(Mark earlier, Mark later) {
   return seriatim_always_before(static_cast<unsigned>(earlier), static_cast<unsigned>(later)) != 0;
 }

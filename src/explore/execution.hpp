@@ -43,7 +43,7 @@ class Execution {
   // Whether it will not be given another step, whatever the others do.
   bool is_stopped(ThreadId thread) const {
     const Event& last = graph_[graph_.last(thread)];
-    return last.spin_start != 0 || last.idle_steps >= loop_limit_;
+    return last.spin_start != 0 || std::max(last.idle_steps, last.stale_reads) >= loop_limit_;
   }
   Pending pending(ThreadId thread) {
     const Operation& operation = program_.next(thread);

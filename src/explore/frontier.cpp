@@ -13,15 +13,6 @@ void Frontier::drop_from(std::size_t depth) {
   entries_.resize(depth);
 }
 
-void Frontier::keep_one(std::size_t depth, std::size_t kept) {
-  drop_from(kept + 1);
-  const Entry entry = entries_.back();
-  displaced_.assign(steps_.begin() + entry.first, steps_.end());
-  drop_from(depth);
-  open(entry.keep);
-  steps_.insert(steps_.end(), displaced_.begin(), displaced_.end());
-}
-
 bool Frontier::advance(std::size_t& unchanged) {
   while (!entries_.empty()) {
     const Entry entry = entries_.back();

@@ -22,8 +22,6 @@ class Frontier {
 
   std::size_t depth() const { return entries_.size(); }
   void drop_from(std::size_t depth);
-  // Drops the alternatives above `depth`, but for one.
-  void keep_one(std::size_t depth, std::size_t kept);
 
   // Makes the newest alternative the current path. `unchanged` falls to the number of leading steps
   // that are as they were. Returns false if there is none.

@@ -75,6 +75,7 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
     event.unusual = step.slot != 0;
   }
   event.idle_steps = event.silent || changes_lock(operation.role) ? before.idle_steps + 1 : 0;
+  event.stale_reads = before.stale_reads + (event.reads && event.unusual);
   return event;
 }
 

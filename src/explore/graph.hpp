@@ -48,7 +48,8 @@ struct Event {
   Position spin_start;  // If the thread now repeats itself, the iteration's first event.
   std::uint16_t index;  // Of a write, in coherence order.
   std::uint16_t slot;
-  std::uint16_t idle_steps;  // How many steps in a row the thread has changed no atomic.
+  std::uint16_t idle_steps;   // How many steps in a row the thread has changed no atomic.
+  std::uint16_t stale_reads;  // How many times so far it has read other than the latest write.
   ThreadId thread;
   std::uint8_t variant;
   Order order;

@@ -6,7 +6,6 @@
 // - Samples, by PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, ASPLOS 2010): the thread of
 // the
 //   highest priority runs, and a few random steps demote it. Reads are sometimes stale.
-// - Probes, which estimate the size of a search tree (Knuth, Mathematics of Computation, 1975).
 #include <algorithm>
 #include <utility>
 
@@ -102,36 +101,6 @@ void Search::extend_at_random(ThreadId thread) {
     step.variant = variant;
   });
   take(step, pending);
-}
-
-Search::Probe Search::probe(const Path& from) {
-  add_work(from);
-  probing_ = true;
-  probe_weight_ = 1;
-  Ending ending;
-  do {
-    jumped_ = false;
-    ending = *run_next();
-  } while (jumped_);
-  probing_ = false;
-  frontier_.drop_from(older_work_);
-  return {ending, probe_weight_};
-}
-
-// Picks one of the ways on from the last step. Returns whether it is one that the step did not
-// take.
-bool Search::jumps_at_random() {
-  const std::size_t others = frontier_.depth() - older_work_;
-  if (others == 0) return false;
-  probe_weight_ *= static_cast<double>(others + 1);
-  const std::size_t way = random_() % (others + 1);
-  jumped_ = way < others;
-  if (jumped_) {
-    frontier_.keep_one(older_work_, older_work_ + way);
-  } else {
-    frontier_.drop_from(older_work_);
-  }
-  return jumped_;
 }
 
 }  // namespace seriatim::exploration

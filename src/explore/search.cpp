@@ -121,7 +121,7 @@ inline std::optional<Ending> Search::after_step() {
   if (program_.failed) return Ending::failed;
   const Event& last = graph_[graph_.size()];
   if (last.spin_start != 0 && park_if_spinning()) return std::nullopt;
-  if (probing_ && jumps_at_random()) return Ending::blocked;
+
   if (last.unusual && execution_.is_hopeless()) return Ending::blocked;
   if (parked_ != 0 && last.writes && !last.silent) {
     for (ThreadSet rest = parked_; rest != 0; rest = without_first(rest)) {
@@ -133,6 +133,18 @@ inline std::optional<Ending> Search::after_step() {
 
 inline ThreadId Search::pick_thread() {
   const ThreadId current = graph_[graph_.size()].thread;
+  // Now and then the next thread gets a turn, or one that loops until it is told to stop never
+  // would.
+  constexpr unsigned longest_turn = 256;
+  if (graph_.size() % longest_turn == longest_turn - 1 && strategy_ == Strategy::graphs)
+      [[unlikely]] {
+    const ThreadSet later = program_.live & ~(only(current + 1) - 1);
+    for (ThreadSet rest : {later, program_.live & ~later}) {
+      for (; rest != 0 && !program_.failed; rest = without_first(rest)) {
+        if (can_run(first_of(rest))) return first_of(rest);
+      }
+    }
+  }
   if (can_run(current)) return current;
   for (ThreadSet rest = program_.live & ~only(current); rest != 0; rest = without_first(rest)) {
     if (program_.failed) break;
@@ -233,7 +245,7 @@ Ending Search::conclude() {
       if (operation.writes(found, variant)) revisits_.add(step, pending);
     });
   }
-  if (probing_ && jumps_at_random()) return Ending::blocked;
+
   return execution_.conclude();
 }
 

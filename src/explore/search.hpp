@@ -33,13 +33,6 @@ class Search {
   // Runs the execution that a seed stands for.
   Ending sample(std::uint64_t seed);
 
-  struct Probe {
-    Ending ending;
-    double weight;
-  };
-  // Walks down the search tree at random. The mean weight of many walks is the number of leaves.
-  Probe probe(const Path& from);
-
   // The steps of the execution that has just ended.
   Path path() const;
   Execution& execution() { return execution_; }
@@ -66,7 +59,6 @@ class Search {
   void extend_interleaving(ThreadId thread, bool chosen);
   ThreadId pick_by_priority();
   void extend_at_random(ThreadId thread);
-  bool jumps_at_random();
 
   const Graph& graph_;
   Program& program_;
@@ -91,10 +83,6 @@ class Search {
   std::vector<unsigned> priority_changes_;
   unsigned staleness_ = 0;
   unsigned typical_length_ = 0;
-
-  bool probing_ = false;
-  bool jumped_ = false;
-  double probe_weight_ = 1;
 };
 
 }  // namespace seriatim::exploration

@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 
+#include "explore/estimate.hpp"
 #include "toy.hpp"
 
 namespace seriatim::exploration {
@@ -181,18 +182,18 @@ TEST(Search, SamplesAreConsistentAndReachMostGraphs) {
   EXPECT_GT(reached, possible * 9 / 10);
 }
 
-TEST(Search, ProbesEstimateTheCount) {
+TEST(Search, EstimatesAreUnbiased) {
   for_random_programs(20, {}, [](const Code& code, MemoryModel model) {
     Harness harness(code, model, Strategy::graphs);
-    constexpr unsigned probes = 20000;
+    constexpr unsigned trials = 1000;
+    std::minstd_rand random;
     double total = 0;
-    for (unsigned i = 0; i < probes; ++i) {
-      const Search::Probe probe = harness.search.probe({});
-      if (probe.ending == Ending::complete) total += probe.weight;
+    for (unsigned i = 0; i < trials; ++i) {
+      total += estimate(harness.search, {Path()}, random, [] { return 3; }).executions;
     }
     harness.run();
     const auto count = static_cast<double>(harness.complete.size());
-    EXPECT_NEAR(total / probes, count, count / 4);
+    EXPECT_NEAR(total / trials, count, count / 8);
   });
 }
 

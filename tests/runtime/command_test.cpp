@@ -145,7 +145,7 @@ TEST(Command, StopsAtATimeLimitAndAtCtrlC) {
   EXPECT_FALSE(fs::exists("/proc/" + std::to_string(worker)));
 }
 
-TEST(Command, DISABLED_EstimatesASearchThatItCouldNotFinish) {
+TEST(Command, EstimatesASearchThatItCouldNotFinish) {
   const json report = explore(counters({"--estimate"}, "12"));
   EXPECT_EQ(report["verdict"], "unknown");
   EXPECT_GT(report["estimate"], 479001600 / 5);

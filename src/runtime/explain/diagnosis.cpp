@@ -208,6 +208,10 @@ class Doctor {
                         " steps without changing an atomic, and its state never repeated");
         problem_.notes = {
             "a counter in a spin loop does this; if the loop does end, raise --loop-limit"};
+      } else if (graph_[graph_.last(thread)].stale_reads >= limit) {
+        culprit = thread;
+        reason = concat("it can go on for more than ", limit,
+                        " iterations before it sees another thread's write");
       }
     }
     problem_.message = concat("a loop in ", thread_name(culprit), " cannot be bounded: ", reason);

@@ -19,11 +19,13 @@ bool matches(const std::string& pattern, const std::string& name) {
 }  // namespace
 
 bool is_suppressed(const ExploreOptions& options, const Stack& stack, const std::string& variable) {
-  if (options.suppressions.empty()) return false;
   std::vector<std::string> names = {variable};
   for (const Frame& frame : Symbols::get().frames_of(stack))
     names.insert(names.end(), {frame.function, frame.file});
-  return std::ranges::any_of(options.suppressions, [&](const std::string& pattern) {
+  // libstdc++'s tables of characters are filled by whichever threads need them, each with the same.
+  std::vector<std::string> patterns = options.suppressions;
+  patterns.emplace_back("std::ctype<char>::narrow");
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
     return std::ranges::any_of(names,
                                [&](const std::string& name) { return matches(pattern, name); });
   });

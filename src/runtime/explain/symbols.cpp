@@ -71,6 +71,28 @@ std::optional<Dwarf_Op> simple_location(Dwarf_Die entry, unsigned name, Dwarf_Ad
   return operation;
 }
 
+// Where the optimiser knows a variable's value, it may give that and not the variable's place. The
+// place is then found among its locations elsewhere in the function.
+Dwarf_Op place_on_stack(Dwarf_Die variable, Dwarf_Addr pc) {
+  const auto is_place = [](const Dwarf_Op& operation) {
+    return operation.atom == DW_OP_fbreg || operation.atom == DW_OP_breg6 ||
+           operation.atom == DW_OP_breg7;
+  };
+  const auto here = simple_location(variable, DW_AT_location, pc);
+  if (here && is_place(*here)) return *here;
+  Dwarf_Attribute attribute;
+  Dwarf_Addr base = 0, begin = 0, end = 0;
+  Dwarf_Op* operations = nullptr;
+  std::size_t count = 0;
+  Dwarf_Attribute* locations = dwarf_attr(&variable, DW_AT_location, &attribute);
+  for (std::ptrdiff_t at = 0;
+       (at = dwarf_getlocations(locations, at, &base, &begin, &end, &operations, &count)) > 0;) {
+    if (count == 1 && is_place(operations[0]) && operations[0].atom != DW_OP_breg6)
+      return operations[0];
+  }
+  return {};
+}
+
 void add_variable(std::vector<Variable>& variables, Dwarf_Die entry, Address address) {
   if (const auto type = referent(entry, DW_AT_type)) {
     variables.push_back({name_of(entry), {address, address + size_of_type(*type)}, *type});
@@ -237,7 +259,7 @@ std::vector<Variable> Symbols::locals_of(const Thread& thread) {
                                                     : frames[i + 1].rsp;
     for (const Dwarf_Die scope : scopes_at(function->entry, pc)) {
       for (const Dwarf_Die entry : children_of(scope)) {
-        const Dwarf_Op location = simple_location(entry, DW_AT_location, pc).value_or(Dwarf_Op{});
+        const Dwarf_Op location = place_on_stack(entry, pc);
         if (location.atom == DW_OP_fbreg) add_variable(locals, entry, frame_base + location.number);
         if (location.atom == DW_OP_breg6)
           add_variable(locals, entry, frames[i].rbp + location.number);

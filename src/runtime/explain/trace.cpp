@@ -143,6 +143,30 @@ std::string stale_note(const Graph& graph, Recorder& recorder, Position read, Po
                 writer(missed), ";\n      ", advice);
 }
 
+// Long runs of steps that main takes while it is alone are left out, but for their ends. The first
+// of those steps gets the length of its run, and the others get one.
+std::vector<std::size_t> folded_steps(const Graph& graph, const std::vector<Position>& events) {
+  constexpr std::size_t longest_shown = 12;
+  constexpr std::size_t kept_at_each_end = 2;
+  std::vector<std::size_t> folded(events.size());
+  ThreadSet others = 0;
+  std::size_t begin = 0;
+  for (std::size_t i = 0; i <= events.size(); ++i) {
+    const Event* event = i < events.size() ? &graph[events[i]] : nullptr;
+    if (event != nullptr && others == 0 && (event->accesses_memory() || event->is_fence()))
+      continue;
+    if (i - begin > longest_shown) {
+      std::fill(&folded[begin + kept_at_each_end], &folded[i - kept_at_each_end], 1);
+      folded[begin + kept_at_each_end] = i - begin - 2 * kept_at_each_end;
+    }
+    begin = i + 1;
+    if (event != nullptr && event->operation.kind == Kind::spawn) others |= only(event->slot);
+    if (event != nullptr && event->operation.kind == Kind::join)
+      others &= ~only(event->operation.operand);
+  }
+  return folded;
+}
+
 }  // namespace
 
 Place place_of(const Stack& stack, std::string label) {
@@ -196,6 +220,7 @@ void add_trace(Problem& problem, const Graph& graph, Recorder& recorder,
   std::vector<Position> newest(graph.location_count());
   std::vector<std::string> stale_notes;
   add_extras(0, 0);
+  const std::vector<std::size_t> folded = folded_steps(graph, events);
   for (std::size_t i = 0; i < events.size(); ++i) {
     const Position position = events[i];
     const Event& event = graph[position];
@@ -207,8 +232,10 @@ void add_trace(Problem& problem, const Graph& graph, Recorder& recorder,
       newest[event.location] = position;
     if (event.previous == 0 && event.thread != 0) add_extras(event.thread, 0);
 
-    const std::string text =
-        events.size() - i <= 4 * most_rows ? event_text(event, position, recorder) : "";
+    if (folded[i] > 1) rows.push_back({event.thread, concat("… ", folded[i], " steps")});
+    const std::string text = folded[i] == 0 && events.size() - i <= 20 * most_rows
+                                 ? event_text(event, position, recorder)
+                                 : "";
     if (!text.empty())
       rows.push_back({event.thread, is_stale ? text + " (stale)" : text,
                       place_of(recorder.event(position).stack)});

@@ -25,7 +25,7 @@ void add_trace(Problem& problem, const Graph& graph, Recorder& recorder,
                std::span<const Position> order, const std::vector<ExtraRow>& extras,
                const std::vector<TraceRow>& endings);
 
-// If reads lead from one event to another but do not synchronise, names the orders would make
+// If reads lead from one event to another but do not synchronise, names the orders that would make
 // them.
 std::string missing_order(const Graph& graph, Recorder& recorder, Position earlier, Position later);
 

@@ -148,7 +148,8 @@ report::Report report_of(const std::string& input, const ExploreOptions& options
     report.verdict = seriatim::worst(report.verdict, finding.verdict);
 
   const bool are_schedules = options.preemptions || options.samples || status.lessons.has_invariant;
-  const std::string runs = counted(tally.executions, are_schedules ? "schedule" : "execution");
+  const char* noun = are_schedules ? "schedule" : "execution";
+  const std::string runs = counted(tally.executions, noun);
   const char* model = is_sc ? "SC" : "RC11";
   if (report.verdict == Verdict::holds) {
     const std::size_t suppressed =
@@ -159,7 +160,8 @@ report::Report report_of(const std::string& input, const ExploreOptions& options
                                      : "no spurious failure or wake-up",
                     suppressed != 0 ? "; suppressed races were found" : "");
   } else if (report.verdict == Verdict::violated) {
-    report.summary = options.replay.empty() ? fmt::format("found under {}, after {}", model, runs)
+    report.summary = options.replay.empty() ? fmt::format("found under {}, in {} {}", model, noun,
+                                                          report::with_commas(tally.executions + 1))
                                             : fmt::format("replayed under {}", model);
   } else if (report.verdict == Verdict::unknown) {
     report.summary = fmt::format("nothing wrong in {} under {}", runs, model);

@@ -155,6 +155,7 @@ EXPORTED ssize_t write(int file, const void* bytes, std::size_t size) {
   if (is_program(CALLER)) {
     note_read(bytes, size, CALLER);
     if (file == STDOUT_FILENO || file == STDERR_FILENO) {
+      running->history |= trait::after_new_access;
       machine->output.collect();
       machine->output.append({static_cast<const char*>(bytes), size});
       return static_cast<ssize_t>(size);

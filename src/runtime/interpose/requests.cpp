@@ -118,6 +118,7 @@ EXPORTED void seriatim_remove_invariant(void* argument) {
 
 EXPORTED void seriatim_outcome(const char* text, size_t size) {
   if (running == nullptr) return;
+  note_effect();
   std::vector<std::string>& outcomes = machine->outcomes;
   if (machine->shared.outcomes == outcomes.size()) outcomes.emplace_back();
   outcomes[machine->shared.outcomes++].assign(text, size);

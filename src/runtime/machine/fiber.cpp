@@ -3,12 +3,12 @@
 #include <asm/hwcap2.h>
 #include <asm/prctl.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <unwind.h>
 
-#include <atomic>
 #include <csignal>
 #include <cstddef>
 
@@ -105,7 +105,9 @@ Stack stack_of_suspended(const Thread& thread) {
   return stack;
 }
 
-Address make_carrier(ThreadId id) {
+Address carrier_for(ThreadId id) {
+  static Address carriers[slot_count];
+  if (carriers[id] != 0) return carriers[id];
   const std::size_t size = round_up(256 * 1024 - modules.lowest_thread_local, page_size);
   const Address begin = carrier_of(id).begin;
   if (!map_at({begin, begin + size})) return 0;
@@ -116,21 +118,21 @@ Address make_carrier(ThreadId id) {
   sigfillset(&all);
   pthread_attr_setsigmask_np(&attributes, &all);
 
-  // Once it is under way, it touches nothing that its fiber could be using.
-  static std::atomic<int> asleep;
-  asleep = 0;
-  const auto sleep = [](void*) -> void* {
-    asleep = 1;
-    while (true) {
-      long call = SYS_pause;
-      asm volatile("syscall" : "+a"(call) : : "rcx", "r11");
-    }
+  // It ends behind the C library's back, which so leaves its storage as it is.
+  static sem_t has_begun;
+  sem_init(&has_begun, 0, 0);
+  const auto vanish = [](void*) -> void* {
+    // The kernel must not clear its id, by which the library's own locks know their owners.
+    syscall(SYS_set_tid_address, nullptr);
+    sem_post(&has_begun);
+    asm volatile("syscall" : : "a"(SYS_exit), "D"(0));
+    __builtin_unreachable();
   };
   pthread_t carrier = 0;
-  const bool made = pthread_create(&carrier, &attributes, sleep, nullptr) == 0;
+  const bool made = pthread_create(&carrier, &attributes, vanish, nullptr) == 0;
   pthread_attr_destroy(&attributes);
-  while (made && asleep == 0) sched_yield();
-  return made ? carrier : 0;
+  while (made && sem_wait(&has_begun) != 0) continue;
+  return carriers[id] = made ? carrier : 0;
 }
 
 void set_thread_pointer(Address pointer) {

@@ -127,10 +127,10 @@ Stack stack_of_suspended(const Thread& thread);
 void call_as_suspended(Address stack_pointer, void (*function)(void*),
                        void* argument) asm("seriatim_call_as");
 
-// Each fiber borrows the thread-local storage of a real thread that sleeps for ever, its *carrier*.
-// Copying the storage instead would break pointers into it. Returns the thread pointer, which is
-// also the pthread_t, or zero if the system refuses.
-Address make_carrier(ThreadId id);
+// Each fiber borrows the thread-local storage of a real thread that has been and gone, its
+// *carrier*. Copying the storage instead would break pointers into it. Returns the thread pointer,
+// which is also the pthread_t, or zero if the system refuses.
+Address carrier_for(ThreadId id);
 void set_thread_pointer(Address pointer);
 
 }  // namespace seriatim::runtime

@@ -94,7 +94,7 @@ bool Machine::make_slot(ThreadId thread) {
   if (thread_pointers_[thread] != 0) return true;
   deepest_[thread] = thread_address(thread);
   if (map_at(stack_of(thread))) {
-    thread_pointers_[thread] = thread == 0 ? thread_pointer() : make_carrier(thread);
+    thread_pointers_[thread] = thread == 0 ? thread_pointer() : carrier_for(thread);
   }
   if (thread_pointers_[thread] != 0) return true;
   fail({Verdict::unknown, "limit", "the system has no room for another thread"});
@@ -148,7 +148,8 @@ void Machine::run(Thread& thread, Value result) {
     deepest = std::min(deepest, thread.stack_pointer);
     if (access_buffer.next != first) check_buffered_accesses(thread);
     access_buffer = {};
-    output.collect();
+    // An iteration that has printed cannot be forgotten.
+    if (output.collect()) thread.history |= trait::after_new_access;
   } while (needs_resuming(thread));
 }
 

@@ -81,19 +81,15 @@ void find_modules() {
   modules.errno_offset = static_cast<std::ptrdiff_t>(address_of(&errno) - thread_pointer());
 }
 
-void run_constructors(int count, char** arguments, char** environment) {
-  using Constructor = void (*)(int, char**, char**);
-  Constructor* constructors = nullptr;
+std::span<const Address> executable_array(int tag, int size_tag) {
+  const Address* array = nullptr;
   std::size_t bytes = 0;
   for (const ElfW(Dyn)* entry = executable_dynamic; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == DT_INIT_ARRAY) {
-      constructors = pointer_to<Constructor>(modules.executable_base + entry->d_un.d_ptr);
-    }
-    if (entry->d_tag == DT_INIT_ARRAYSZ) bytes = entry->d_un.d_val;
+    if (entry->d_tag == tag)
+      array = pointer_to<Address>(modules.executable_base + entry->d_un.d_ptr);
+    if (entry->d_tag == size_tag) bytes = entry->d_un.d_val;
   }
-  for (const Constructor constructor : std::span(constructors, bytes / sizeof(Constructor))) {
-    constructor(count, arguments, environment);
-  }
+  return {array, bytes / sizeof(Address)};
 }
 
 }  // namespace seriatim::runtime

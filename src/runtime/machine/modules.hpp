@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "runtime/machine/layout.hpp"
@@ -41,8 +42,8 @@ struct Modules {
 extern Modules modules;
 void find_modules();
 
-// Runs the executable's static constructors, as the C library would before `main`.
-void run_constructors(int count, char** arguments, char** environment);
+// The executable's constructors or destructors, by the tags of its dynamic section.
+std::span<const Address> executable_array(int tag, int size_tag);
 
 inline Address thread_pointer() {
   Address pointer;

@@ -11,10 +11,13 @@ class Output {
  public:
   void capture();
 
-  void collect() {
+  // Returns whether there was anything.
+  bool collect() {
+    const std::size_t before = text_.size();
     for (std::FILE* stream : streams_) {
       if (stream->_IO_write_ptr != stream->_IO_write_base) take_from(stream);
     }
+    return text_.size() != before;
   }
   void append(std::string_view bytes);
   const std::string& text() const { return text_; }

@@ -5,7 +5,7 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <chrono>
+
 #include <list>
 #include <utility>
 
@@ -51,11 +51,10 @@ class Coordinator {
 
   void search() {
     absorb(explorer_.check_determinism());
-    if (request_.estimates_only) time_runs();
-    const bool only_sizes = request_.split != 0 || request_.estimates_only;
+    if (request_.estimates_only) return estimate();
     while (!is_over()) {
-      if (only_sizes) {
-        if (size_up()) return;
+      if (request_.split != 0) {
+        if (split()) return;
       } else if (request_.jobs > 1 && seconds() > seconds_alone) {
         share_out();
         collect();
@@ -77,9 +76,7 @@ class Coordinator {
   }
 
  private:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  }
+  double seconds() const { return watch_.seconds(); }
   void send() const { system::write_all(channel_, framed(encode(status_))); }
 
   void add(Work work) {
@@ -177,46 +174,54 @@ class Coordinator {
     status_.add({Verdict::unknown, "limit", "worker processes keep dying, or cannot be started"});
   }
 
-  void time_runs() {
+  void note_size_left(Size size) {
+    status_.executions_left = size.executions;
+    status_.runs_left = size.runs;
+  }
+
+  // The search runs for a moment first, which gives its speed, and may finish it.
+  void estimate() {
     while (!is_over() && seconds() < 0.3) absorb(explorer_.run_slice(take()));
     status_.seconds_per_run =
         seconds() / static_cast<double>(status_.tally.executions + status_.tally.blocked + 1);
+    if (!is_over()) note_size_left(measure(explorer_, pool_, 2));
   }
 
   // Returns false if the search has had to start again.
-  bool size_up() {
+  bool split() {
     Sizer sizer(explorer_, std::exchange(pool_, {}));
-    const double end = seconds() + (request_.estimates_only ? 1.5 : 1);
-    const std::uint64_t pieces = request_.estimates_only ? UINT32_MAX : request_.split;
-    while (!sizer.is_finer_than(pieces) && !status_.gave_up && !Machine::stop_requested &&
-           (seconds() < end || (!request_.estimates_only && sizer.count() < pieces))) {
+    const double end = seconds() + 2;
+    while (!sizer.is_finer_than(request_.split) && !status_.gave_up && !Machine::stop_requested &&
+           (seconds() < end || sizer.count() < request_.split)) {
       if (!absorb(sizer.refine())) return false;
     }
-    const Explorer::Size size = sizer.measure(request_.estimates_only ? 1 : 0.2);
-    status_.executions_left = size.executions;
-    status_.runs_left = size.runs;
-    for (Work& work : sizer.deal(request_.estimates_only ? 1 : pieces)) add(std::move(work));
+    for (Work& work : sizer.deal(request_.split)) add(std::move(work));
+    note_size_left(measure(explorer_, pool_, 0.3));
     return true;
+  }
+
+  // Takes a small share of the time. It is the total that is smoothed, since what is left keeps
+  // falling.
+  void update_estimate() {
+    constexpr double share_of_time = 0.02;
+    const auto executions = static_cast<double>(status_.tally.executions);
+    const double runs = executions + static_cast<double>(status_.tally.blocked);
+    if (seconds_estimating_ <= share_of_time * seconds()) {
+      const Stopwatch watch;
+      const Size left = measure(explorer_, status_.work, share_of_time * seconds_between_reports);
+      seconds_estimating_ += watch.seconds();
+      const double share = std::max(0.2, 1.0 / ++estimates_);
+      total_.executions += share * (executions + left.executions - total_.executions);
+      total_.runs += share * (runs + left.runs - total_.runs);
+    }
+    note_size_left(
+        {std::max(total_.executions - executions, 0.0), std::max(total_.runs - runs, 0.0)});
   }
 
   void report() {
     next_report_ = seconds() + seconds_between_reports;
     status_.work = work_left();
-    if (request_.reports_progress) {
-      const Explorer::Size size =
-          Sizer(explorer_, status_.work).measure(seconds_between_reports / 100);
-      // The estimate of the total is smoothed, not that of what is left, which keeps falling.
-      const double share = std::max(0.1, 1.0 / ++estimates_);
-      const auto update = [&](double& total, double& left, double done, double sampled) {
-        total = std::max(done, total + share * (done + sampled - total));
-        left = total - done;
-      };
-      const Tally& tally = status_.tally;
-      update(total_.executions, status_.executions_left, static_cast<double>(tally.executions),
-             size.executions);
-      update(total_.runs, status_.runs_left, static_cast<double>(tally.executions + tally.blocked),
-             size.runs);
-    }
+    if (request_.reports_progress) update_estimate();
     if (!request_.reports_work) status_.work.clear();
     status_.seconds = seconds();
     send();
@@ -225,14 +230,15 @@ class Coordinator {
   Explorer& explorer_;
   const Request& request_;
   int channel_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  Stopwatch watch_;
   Status status_;
   std::vector<Work> pool_;  // What no worker has.
   std::list<Worker> workers_;
   unsigned lost_workers_ = 0;
   std::optional<double> first_cut_;
   double next_report_ = seconds_between_reports;
-  Explorer::Size total_;
+  Size total_;
+  double seconds_estimating_ = 0;
   unsigned estimates_ = 0;
 };
 

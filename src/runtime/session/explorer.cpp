@@ -152,10 +152,14 @@ void Explorer::debug(const Path& path) {
   _exit(exit_status(diagnosis.problem.verdict));
 }
 
-Explorer::Size Explorer::probe(const Path& path) {
+Size Explorer::estimate(const std::vector<Path>& roots, std::size_t breadth, double seconds) {
   if (prologue_failure_) return {};
-  const auto [ending, weight] = search_->probe(path);
-  return {ending == Ending::complete ? weight : 0, weight};
+  const Stopwatch watch;
+  return exploration::estimate(*search_, roots, random_, [&]() -> std::size_t {
+    const double spent = watch.seconds();
+    if (Machine::stop_requested || spent > 4 * seconds) return 0;
+    return spent > seconds ? 1 : breadth;
+  });
 }
 
 void Explorer::look_into(Ending ending, Path path, Status& status) {
@@ -169,7 +173,7 @@ void Explorer::look_into(Ending ending, Path path, Status& status) {
   status.gave_up = ending != Ending::cut;
   if (ending == Ending::diverged) return status.add(nondeterminism());
   const ExploreOptions& options = machine_.options;
-  const bool may_suppress = first.kind == "data-race" && !options.suppressions.empty();
+  const bool may_suppress = first.kind == "data-race";
   if (!options.explains && !may_suppress) return status.add(summarise(ending, first));
 
   Recorder recorder(machine_, first);

@@ -1,12 +1,22 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 
-#include "explore/search.hpp"
+#include "explore/estimate.hpp"
 #include "runtime/machine/machine.hpp"
 #include "runtime/protocol.hpp"
 
 namespace seriatim::runtime {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
 
 // Searches in this process, a slice of time at a time. Between slices it holds no work.
 class Explorer {
@@ -28,12 +38,8 @@ class Explorer {
   // Runs one execution, and traps where it fails.
   [[noreturn]] void debug(const Path& path);
 
-  struct Size {
-    double executions = 0;
-    double runs = 0;
-  };
-  // An unbiased estimate, from one random walk.
-  Size probe(const Path& path);
+  // Runs up to `breadth` executions at each level of the search tree, and fewer once time is up.
+  Size estimate(const std::vector<Path>& roots, std::size_t breadth, double seconds);
 
  private:
   Ending settle(Ending ending);
@@ -46,6 +52,7 @@ class Explorer {
   bool is_of_function_;
   std::optional<Failure> prologue_failure_;
   std::optional<Search> search_;
+  std::minstd_rand random_;
   bool has_explained_cut_ = false;
   std::size_t doubts_reported_ = 0;
 };

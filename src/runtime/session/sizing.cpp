@@ -1,14 +1,11 @@
 #include "runtime/session/sizing.hpp"
 
 #include <algorithm>
-#include <chrono>
-#include <random>
 
 namespace seriatim::runtime {
 
 namespace {
-constexpr unsigned probes_per_subtree = 6;
-constexpr unsigned subtrees_per_piece = 32;
+constexpr unsigned subtrees_per_piece = 16;
 }  // namespace
 
 Sizer::Sizer(Explorer& explorer, const std::vector<Work>& work) : explorer_(explorer) {
@@ -33,9 +30,7 @@ Status Sizer::refine() {
   if (largest.runs <= total_runs_) total_runs_ -= largest.runs;
   Status status = explorer_.run_slice({{largest.path}}, 1);
   for (Path& path : status.work.front().paths) {
-    double runs = 0;
-    for (unsigned i = 0; i < probes_per_subtree; ++i)
-      runs += explorer_.probe(path).runs / probes_per_subtree;
+    const double runs = explorer_.estimate({path}, 4, 0.05).runs;
     total_runs_ += runs;
     subtrees_.push_back({std::move(path), runs});
     std::push_heap(subtrees_.begin(), subtrees_.end());
@@ -44,25 +39,25 @@ Status Sizer::refine() {
   return status;
 }
 
-Explorer::Size Sizer::measure(double seconds) {
-  using Clock = std::chrono::steady_clock;
-  const auto end = Clock::now() + std::chrono::duration<double>(seconds);
-  std::vector<const Path*> order;
-  for (const Subtree& subtree : subtrees_) order.push_back(&subtree.path);
-  std::ranges::shuffle(order, std::minstd_rand(order.size()));
-
-  Explorer::Size size;
-  std::size_t probes = 0;
-  while (!order.empty() && (probes == 0 || (Clock::now() < end && !Machine::stop_requested))) {
-    const Explorer::Size probe = explorer_.probe(*order[probes++ % order.size()]);
-    size = {size.executions + probe.executions, size.runs + probe.runs};
-  }
-  const double scale =
-      static_cast<double>(order.size()) / static_cast<double>(std::max<std::size_t>(probes, 1));
+Size measure(Explorer& explorer, const std::vector<Work>& work, double seconds) {
+  std::vector<Path> paths;
   double samples = 0;
-  for (const Work& work : samples_)
-    samples += static_cast<double>(work.end_sample - work.first_sample);
-  return {size.executions * scale + samples, size.runs * scale + samples};
+  for (const Work& part : work) {
+    paths.insert(paths.end(), part.paths.begin(), part.paths.end());
+    samples += static_cast<double>(part.end_sample - part.first_sample);
+  }
+  constexpr std::size_t broadest = 4096;
+  const Stopwatch watch;
+  Size sum;
+  double weights = 0;
+  for (std::size_t breadth = 16;
+       breadth <= broadest && (weights == 0 || watch.seconds() < seconds / 2); breadth *= 2) {
+    const Size size = explorer.estimate(paths, breadth, std::max(seconds, 0.2));
+    const auto weight = static_cast<double>(breadth);
+    sum = {sum.executions + weight * size.executions, sum.runs + weight * size.runs};
+    weights += weight;
+  }
+  return {sum.executions / weights + samples, sum.runs / weights + samples};
 }
 
 // Each subtree in turn, from the largest, goes to the piece that has least.

@@ -6,7 +6,10 @@
 
 namespace seriatim::runtime {
 
-// Estimates how much work there is, and cuts it into pieces of about the same size.
+// Estimates some work, ever more closely, for about so long.
+Size measure(Explorer& explorer, const std::vector<Work>& work, double seconds);
+
+// Cuts work into pieces of about the same size.
 class Sizer {
  public:
   Sizer(Explorer& explorer, const std::vector<Work>& work);
@@ -16,9 +19,6 @@ class Sizer {
   bool is_finer_than(std::uint64_t pieces) const;
   // Runs one execution of the largest subtree, which leaves the subtrees that branch off it.
   Status refine();
-  // Probes for so long. The figures that guided `refine` are not used: it left those that were too
-  // low.
-  Explorer::Size measure(double seconds);
   std::vector<Work> deal(std::uint64_t pieces);
 
  private:

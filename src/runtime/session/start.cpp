@@ -1,6 +1,7 @@
 // How an exploration takes over a process: in place of `main`, or in a child of the caller.
 #include "runtime/session/start.hpp"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -34,7 +35,17 @@ struct WholeProgram {
 
 int run_whole_program(void* pointer) {
   const WholeProgram& program = *static_cast<WholeProgram*>(pointer);
-  run_constructors(program.count, program.arguments, environ);
+  // A lone destructor is the start-up code's, and has nothing to do.
+  const std::span destructors = executable_array(DT_FINI_ARRAY, DT_FINI_ARRAYSZ);
+  for (const Address destructor :
+       destructors.first(destructors.size() > 1 ? destructors.size() : 0)) {
+    add_callback(machine->shared.exit_handlers, reinterpret_cast<void (*)(void*)>(destructor),
+                 nullptr);
+  }
+  for (const Address constructor : executable_array(DT_INIT_ARRAY, DT_INIT_ARRAYSZ)) {
+    reinterpret_cast<void (*)(int, char**, char**)>(constructor)(program.count, program.arguments,
+                                                                 environ);
+  }
   if (!is_instrumented) {
     fail_here({Verdict::error, "not-instrumented",
                "the program is linked to Seriatim's runtime, but none of it was compiled with "
@@ -133,6 +144,8 @@ EXPORTED bool __seriatim_prepare() {
   const std::lock_guard lock(mutex);
   if (modules.images.empty()) find_modules();
   hidden_atomics.find();
+  constexpr ThreadId usual_threads = 4;
+  for (ThreadId thread = 1; thread <= usual_threads; ++thread) carrier_for(thread);
   return is_instrumented;
 }
 

@@ -200,6 +200,26 @@ CASE(counting_spin) {
             }});
 }
 
+// expect --loop-limit 300: violated assertion
+CASE(works_until_told_to_stop) {
+  std::atomic<bool> stop{false};
+  std::atomic<int> done{0};
+  together({[&] {
+              while (!stop) ++done;
+            },
+            [&] { stop = true; }});
+  assert(done != 2);
+}
+
+// expect: holds; executions 1
+CASE(printing_while_spinning) {
+  std::atomic<bool> ready{false};
+  together({[&] {
+              while (!ready) putchar('.');
+            },
+            [&] { ready = true; }});
+}
+
 // expect: violated data-race
 // expect --suppress polled: holds
 CASE(volatile_spin) {

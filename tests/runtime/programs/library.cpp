@@ -234,6 +234,13 @@ CASE(exception_through_a_future) {
   }
 }
 
+// expect: holds; outcomes 3
+CASE(value_at_thread_exit) {
+  std::promise<int> promise;
+  std::future<int> future = promise.get_future();
+  together({[&] { promise.set_value_at_thread_exit(3); }, [&] { printf("%d", future.get()); }});
+}
+
 // expect: holds; outcomes 0|1
 CASE(future_with_a_timeout) {
   std::promise<void> promise;

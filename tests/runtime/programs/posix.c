@@ -176,5 +176,12 @@ CASE(choice_and_assumption) {
   seriatim_assume(number != 1);
   printf("%u", number);
 }
+static int announces_the_end;
+__attribute__((destructor)) static void at_the_end(void) {
+  if (announces_the_end) printf("end");
+}
+// expect: holds; outcomes end
+CASE(destructor_attribute) { announces_the_end = 1; }
+
 // expect: unknown vacuous
 CASE(nothing_completes) { seriatim_assume(0); }
