@@ -137,8 +137,9 @@ std::string stale_note(const Graph& graph, Recorder& recorder, Position read, Po
                             "put a seq_cst fence between them in each thread"
                           : "to forbid that, use " + advice;
   return concat(thread_name(event.thread), "'s read of `", name.text, "` at ",
-                line_of(recorder, read), " is stale: it saw the ", shown(event.found), " ",
-                event.source != 0 ? writer(event.source) : "that it began with", ", not the ",
+                line_of(recorder, read), " is stale: it saw ",
+                event.source != 0 ? "the " : "its initial ", shown(event.found),
+                event.source != 0 ? " " + writer(event.source) : "", ", not the ",
                 shown(graph.location(event.location).writes[graph[missed].index].value), " ",
                 writer(missed), ";\n      ", advice);
 }

@@ -24,7 +24,7 @@ CASE(store_buffering_seq_cst) { store_buffering_with(seq_cst, false); }
 // expect: holds; outcomes 01|10|11
 CASE(store_buffering_fenced) { store_buffering_with(relaxed, true); }
 
-// expect: violated assertion; says is stale: it saw the 0; says release on the store at atomics.cpp
+// expect: violated assertion; says it saw its initial 0; says release on the store at atomics.cpp
 // expect --memory-model sc: holds
 // expect --samples 2000: violated assertion
 // expect --preemptions 1: violated assertion
