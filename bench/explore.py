@@ -27,7 +27,9 @@ class Explorer:
         self.program = folder / "program"
 
     def build(self, source: Path, *flags: str) -> None:
-        wrapper = self.seriatim.with_name("seriatim-cc" if source.suffix == ".c" else "seriatim-c++")
+        wrapper = self.seriatim.with_name(
+            "seriatim-cc" if source.suffix == ".c" else "seriatim-c++"
+        )
         subprocess.run([wrapper, "-O1", source, "-o", self.program, *flags], check=True)
 
     def explore(self, *words: str, jobs: int = 1, repeats: int = 1) -> Run:
@@ -84,19 +86,31 @@ def beside_dscheck(explorer: Explorer, dscheck: Path) -> Iterator[list[str]]:
         theirs = float(run([dscheck, items], one_core=True).output.split()[-1])
         ours = explorer.explore("--memory-model", "sc", "--", items, repeats=3)
         seconds = seconds_of(ours)
-        yield [items, executions_of(ours), duration(theirs), duration(seconds), ratio(theirs / seconds)]
+        yield [
+            items,
+            executions_of(ours),
+            duration(theirs),
+            duration(seconds),
+            ratio(theirs / seconds),
+        ]
 
 
 def scaling(explorer: Explorer) -> Iterator[list[str]]:
     def row(name: str, jobs: int = 1) -> list[str]:
         result = explorer.explore(jobs=jobs)
-        return [name, str(jobs), executions_of(result), duration(seconds_of(result)), f"{result.peak_megabytes:.1f} MB"]
+        return [
+            name,
+            str(jobs),
+            executions_of(result),
+            duration(seconds_of(result)),
+            f"{result.peak_megabytes:.1f} MB",
+        ]
 
-    for readers in (13, 17, 20, 23):
+    for readers in (13, 17, 20, 24):
         explorer.build(CLASSICS / "readers.c", f"-DN={readers}")
         yield row(f"readers N={readers}")
-    explorer.build(CLASSICS / "ainc.c", "-DN=11")
-    yield from (row("ainc N=11", jobs) for jobs in (1, 2))
+    explorer.build(CLASSICS / "lastzero.c", "-DN=22")
+    yield from (row("lastzero N=22", jobs) for jobs in (1, 2))
     for megabytes in (0, 100):
         explorer.build(PROGRAMS / "table.c", "-DN=9", f"-DMEGABYTES={megabytes}")
         yield row(f"a table of {megabytes} MB")
@@ -111,8 +125,21 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         explorer = Explorer(arguments.seriatim.resolve(), Path(folder))
         if arguments.genmc:
-            header = ["Program", "GenMC's executions", "Seriatim's", "GenMC", "Seriatim", "Speed-up", "GenMC's memory", "Seriatim's"]
-            print_table("explore beside GenMC: RC11, one core", header, beside_genmc(explorer, arguments.genmc))
+            header = [
+                "Program",
+                "GenMC's executions",
+                "Seriatim's",
+                "GenMC",
+                "Seriatim",
+                "Speed-up",
+                "GenMC's memory",
+                "Seriatim's",
+            ]
+            print_table(
+                "explore beside GenMC: RC11, one core",
+                header,
+                beside_genmc(explorer, arguments.genmc),
+            )
         if arguments.dscheck:
             header = ["Items", "Executions", "DSCheck", "Seriatim", "Speed-up"]
             title = "explore beside DSCheck: a Michael-Scott queue under SC, one core"

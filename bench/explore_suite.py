@@ -17,9 +17,20 @@ SHIM = ROOT / "bench/explore"
 PLAIN_C_FOLDERS = ("barriers", "infr", "liveness", "locking", "memory", "racy", "safety", "saver")
 
 
-def explore(seriatim: Path, checkout: Path, file: Path, options: list[str], flags: list[str]) -> dict[str, Any]:
+def explore(
+    seriatim: Path, checkout: Path, file: Path, options: list[str], flags: list[str]
+) -> dict[str, Any]:
     # GenMC never fails a weak compare-exchange spuriously.
-    command = [seriatim, "explore", "--json", "--jobs", "1", "--timeout", "30", "--no-spurious"]
+    command = [
+        str(seriatim),
+        "explore",
+        "--json",
+        "--jobs",
+        "1",
+        "--timeout",
+        "30",
+        "--no-spurious",
+    ]
     shim = ["-w", f"-I{SHIM}", "-include", "genmc.h"]
     return run([*command, *options, file, "--", *shim, *flags], cwd=checkout).reports()[0]
 
@@ -37,7 +48,9 @@ def main() -> None:
     seriatim, checkout = arguments.seriatim.resolve(), arguments.checkout
 
     with (SHARED / "explore/genmc-suite.tsv").open() as table:
-        rows = [row for row in csv.DictReader(table, delimiter="\t") if arguments.only in row["file"]]
+        rows = [
+            row for row in csv.DictReader(table, delimiter="\t") if arguments.only in row["file"]
+        ]
     differences = []
     for row in rows:
         options = ["--suppress", "*"] if row["races"] == "ignore" else []
@@ -57,7 +70,11 @@ def main() -> None:
         if arguments.only in str(file)
     ]
     reports = [(file, explore(seriatim, checkout, file, [], ["-O0"])) for file in files]
-    missed = [[file, report["verdict"], kind_of(report)] for file, report in reports if report["verdict"] != "violated"]
+    missed = [
+        [file, report["verdict"], kind_of(report)]
+        for file, report in reports
+        if report["verdict"] != "violated"
+    ]
     title = f"GenMC's wrong tests: {len(files) - len(missed)} of {len(files)} are reported"
     print_table(title, ["Test", "Verdict", "Finding"], missed)
 

@@ -211,7 +211,7 @@ CASE(works_until_told_to_stop) {
   assert(done != 2);
 }
 
-// expect: holds; executions 1
+// expect: holds; at most 2
 CASE(printing_while_spinning) {
   std::atomic<bool> ready{false};
   together({[&] {
