@@ -33,7 +33,8 @@ class Explorer:
         subprocess.run([wrapper, "-O1", source, "-o", self.program, *flags], check=True)
 
     def explore(self, *words: str, jobs: int = 1, repeats: int = 1) -> Run:
-        command = [self.seriatim, "explore", "--json", "--jobs", str(jobs), self.program, *words]
+        command: list[str | Path] = [self.seriatim, "explore", "--json", "--jobs", str(jobs)]
+        command += [self.program, *words]
         best = min((run(command, one_core=jobs == 1) for _ in range(repeats)), key=seconds_of)
         if best.status != 0:
             raise SystemExit(best.output)

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <random>
 
@@ -21,8 +22,7 @@ using runtime::Piece;
 using runtime::Status;
 
 std::string roughly(double count) {
-  return count < 1e6 ? report::with_commas(static_cast<std::uint64_t>(count + 0.5))
-                     : fmt::format("{:.2g}", count);
+  return count < 1e6 ? report::with_commas(std::llround(count)) : fmt::format("{:.2g}", count);
 }
 
 double seconds_left(const Status& status) {

@@ -28,6 +28,10 @@ add_library(seriatim_runtime SHARED
   session/coordinator.cpp session/explorer.cpp session/sizing.cpp session/start.cpp session/workers.cpp
   ../system/descriptor.cpp)
 seriatim_own_code(seriatim_runtime)
+# What runs at every step is compiled as one unit, so that it can be inlined.
+set_target_properties(seriatim_runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(machine/accesses.cpp machine/checkpoints.cpp machine/fingerprint.cpp machine/machine.cpp
+                            machine/shadow.cpp PROPERTIES UNITY_GROUP step)
 # The hooks rely on tail calls, so they are optimised in every kind of build.
 target_compile_options(seriatim_runtime PRIVATE -O2 -mcx16 -fvisibility=hidden -fno-plt -fno-stack-protector
                                                 -fno-stack-clash-protection -U_FORTIFY_SOURCE)

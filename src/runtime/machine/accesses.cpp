@@ -41,7 +41,7 @@ void Machine::check_access(Thread& thread, const PlainAccess& access) {
   if (access.kind == PlainAccess::Kind::write) note_effect(thread, access);
   if (direct_) return;
   const std::uint32_t known = shadow_.size();
-  if (const auto earlier = shadow_.add(access, thread.id)) {
+  if (const Party* earlier = shadow_.add(access, thread.id)) {
     const Position epoch = graph[graph.last(thread.id)].epoch;
     report_race(thread, bytes_of(access),
                 {thread.id, access.pc, 0, epoch, access.kind, access.is_scalar}, *earlier);
@@ -207,7 +207,7 @@ LocationId Machine::relocate(Thread& thread, Value in_memory, bool same_shape) {
   const Operation& operation = thread.operation;
   if (shadow_.unordered_atomic(operation.address, operation.size, thread.id)) {
     Event access{.operation = operation, .thread = thread.id, .writes = true};
-    if (const auto earlier = shadow_.check(access)) {
+    if (const Party* earlier = shadow_.check(access)) {
       const auto kind = operation.reads() ? PlainAccess::Kind::read : PlainAccess::Kind::write;
       report_race(thread, bytes_of(operation), {thread.id, operation.pc, 0, 0, kind, false, true},
                   *earlier);

@@ -11,6 +11,8 @@ constinit HiddenAtomics hidden_atomics;
 
 namespace {
 
+constexpr std::uint8_t breakpoint = 0xcc;
+
 // A quick test that every lock prefix and every exchange with memory passes.
 bool may_be_atomic(const std::uint8_t* bytes) {
   if (bytes[0] == 0x86 || bytes[0] == 0x87) return bytes[-1] != 0x0f && bytes[1] < 0xc0;
@@ -62,7 +64,6 @@ void HiddenAtomics::find_in(Range code) {
 }
 
 void HiddenAtomics::set_breakpoints() {
-  constexpr std::uint8_t breakpoint = 0xcc;
   find();
   Address writable_page = 0;
   for (const auto& [address, byte] : *first_bytes_) {
@@ -72,6 +73,17 @@ void HiddenAtomics::set_breakpoints() {
       *pointer_to<std::uint8_t>(address) = breakpoint;
       writable_page = page;
     }
+  }
+}
+
+void HiddenAtomics::watch_again_later(Address instruction) {
+  constexpr int chances = 3;
+  if (std::ranges::count(restored_, instruction) < chances) removed_.push_back(instruction);
+}
+
+void HiddenAtomics::restore_breakpoints() {
+  for (; !removed_.empty(); removed_.pop_back()) {
+    *pointer_to<std::uint8_t>(restored_.emplace_back(removed_.back())) = breakpoint;
   }
 }
 

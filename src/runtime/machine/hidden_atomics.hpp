@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "runtime/machine/layout.hpp"
 
@@ -18,11 +19,20 @@ class HiddenAtomics {
   void set_breakpoints();
   // Returns false if there is none at the address.
   bool remove_breakpoint(Address instruction);
+  // An instruction that ran while there was one thread gets a few more chances to run beside
+  // others.
+  void watch_again_later(Address instruction);
+  void watch_again() {
+    if (!removed_.empty()) restore_breakpoints();
+  }
 
  private:
   void find_in(Range code);
+  void restore_breakpoints();
 
   std::optional<std::map<Address, std::uint8_t>> first_bytes_;
+  std::vector<Address> removed_;
+  std::vector<Address> restored_;
 };
 
 extern HiddenAtomics hidden_atomics;

@@ -206,7 +206,7 @@ void Machine::perform(const Event& event) {
   Value result = event.found;
   if (operation.accesses_memory()) {
     if (!is_virtual(operation.address)) {
-      if (const auto earlier = shadow_.check(event)) {
+      if (const Party* earlier = shadow_.check(event)) {
         const auto kind = event.writes ? PlainAccess::Kind::write : PlainAccess::Kind::read;
         if (report_race(thread, bytes_of(operation),
                         {thread.id, operation.pc, graph.size(), 0, kind, false, true}, *earlier))
@@ -258,6 +258,7 @@ void Machine::spawn(Thread& parent, ThreadId child) {
                            .value = pointer_to(parent.arguments[1])};
   shared.thread_count = std::max<unsigned>(shared.thread_count, child + 1);
   live |= only(child);
+  hidden_atomics.watch_again();
   if (parent.id == 0) shared.main_frames = std::min(shared.main_frames, parent.stack_pointer);
 }
 

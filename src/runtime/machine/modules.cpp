@@ -14,7 +14,21 @@ constinit Modules modules;
 
 namespace {
 
-const ElfW(Dyn) * executable_dynamic = nullptr;
+using Dynamic = ElfW(Dyn);
+const Dynamic* executable_dynamic = nullptr;
+
+Address value_in(const Dynamic* entry, int tag) {
+  while (entry->d_tag != DT_NULL && entry->d_tag != tag) ++entry;
+  return entry->d_un.d_val;
+}
+
+// The loader fills this in as functions are first called. Rolled back, it would do so every time.
+Range linkage_table(const Dynamic* dynamic) {
+  constexpr std::size_t reserved = 3;
+  const Address begin = value_in(dynamic, DT_PLTGOT);
+  return {begin, begin + (reserved + value_in(dynamic, DT_PLTRELSZ) / sizeof(ElfW(Rela))) *
+                             sizeof(Address)};
+}
 
 int add_module(dl_phdr_info* info, std::size_t, void*) {
   const std::span headers(info->dlpi_phdr, info->dlpi_phnum);
@@ -24,17 +38,20 @@ int add_module(dl_phdr_info* info, std::size_t, void*) {
   };
   Range image{UINTPTR_MAX, 0};
   Address read_only_end = 0;
+  Range table;
   for (const auto& header : headers) {
     const Range range = range_of(header);
     if (header.p_type == PT_LOAD)
       image = {std::min(image.begin, range.begin), std::max(image.end, range.end)};
     if (header.p_type == PT_GNU_RELRO) read_only_end = range.end;
+    if (header.p_type == PT_DYNAMIC) table = linkage_table(pointer_to<Dynamic>(range.begin));
     if (header.p_type == PT_DYNAMIC && modules.images.empty()) {
-      executable_dynamic = pointer_to<ElfW(Dyn)>(range.begin);
+      executable_dynamic = pointer_to<Dynamic>(range.begin);
       modules.executable_base = info->dlpi_addr;
     }
   }
   modules.images.push_back(image);
+  if (table.contains(read_only_end)) read_only_end = table.end;
 
   const std::string_view name = info->dlpi_name;
   if (image.contains(address_of(&modules))) modules.runtime = image;
@@ -82,14 +99,8 @@ void find_modules() {
 }
 
 std::span<const Address> executable_array(int tag, int size_tag) {
-  const Address* array = nullptr;
-  std::size_t bytes = 0;
-  for (const ElfW(Dyn)* entry = executable_dynamic; entry->d_tag != DT_NULL; ++entry) {
-    if (entry->d_tag == tag)
-      array = pointer_to<Address>(modules.executable_base + entry->d_un.d_ptr);
-    if (entry->d_tag == size_tag) bytes = entry->d_un.d_val;
-  }
-  return {array, bytes / sizeof(Address)};
+  return {pointer_to<Address>(modules.executable_base + value_in(executable_dynamic, tag)),
+          value_in(executable_dynamic, size_tag) / sizeof(Address)};
 }
 
 }  // namespace seriatim::runtime

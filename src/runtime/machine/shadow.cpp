@@ -23,19 +23,23 @@ void Shadow::each_granule(Range range, auto action) {
   }
 }
 
-void Shadow::link(std::uint32_t& head, Record record) {
+// The caller fills in the rest in place: building a record and copying it stalls the processor.
+inline Shadow::Record& Shadow::link(std::uint32_t& head, std::uint8_t bytes) {
+  Record& record = log_.emplace_back();
   record.head = &head;
   record.previous = head;
-  record.all_bytes = record.bytes | log_[head].all_bytes;
-  head = log_.size();
-  log_.push_back(record);
+  record.bytes = bytes;
+  record.all_bytes = bytes | log_[head].all_bytes;
+  head = log_.size() - 1;
+  return record;
 }
 
 // A byte's last write follows all earlier accesses to it, so nothing older need be looked at.
-inline std::optional<Party> Shadow::plain_conflict(const Cell& cell, std::uint8_t bytes,
-                                                   bool writing, const Viewpoint& viewpoint) const {
-  const auto party = [](const Record& record, PlainAccess::Kind kind) {
-    return Party{record.thread, record.address, 0, record.epoch, kind, record.is_scalar};
+inline const Party* Shadow::plain_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
+                                           const Viewpoint& viewpoint) {
+  const auto party = [&](const Record& record, PlainAccess::Kind kind) {
+    found_ = {record.thread, record.address, 0, record.epoch, kind, record.is_scalar};
+    return &found_;
   };
   std::uint8_t open = bytes;
   std::uint32_t covered_at = 0;
@@ -46,25 +50,25 @@ inline std::optional<Party> Shadow::plain_conflict(const Cell& cell, std::uint8_
     open &= ~write.bytes;
     if (open == 0) covered_at = at;
   }
-  if (!writing) return std::nullopt;
+  if (!writing) return nullptr;
   for (std::uint32_t at = cell.reads; at > covered_at; at = log_[at].previous) {
     const Record& read = log_[at];
     if ((read.bytes & bytes) && !viewpoint.follows(read))
       return party(read, PlainAccess::Kind::read);
   }
-  return std::nullopt;
+  return nullptr;
 }
 
-std::optional<Party> Shadow::atomic_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
-                                             const Viewpoint& viewpoint) const {
+const Party* Shadow::atomic_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
+                                     const Viewpoint& viewpoint) {
   const auto party = [&](Position position) {
     const Event& event = graph_[position];
-    return Party{.thread = event.thread,
-                 .pc = event.operation.pc,
-                 .event = position,
-                 .epoch = 0,
-                 .kind = event.writes ? PlainAccess::Kind::write : PlainAccess::Kind::read,
-                 .is_atomic = true};
+    found_ = {.thread = event.thread,
+              .pc = event.operation.pc,
+              .event = position,
+              .kind = event.writes ? PlainAccess::Kind::write : PlainAccess::Kind::read,
+              .is_atomic = true};
+    return &found_;
   };
   for (std::uint32_t at = cell.atomics; bytes & log_[at].all_bytes; at = log_[at].previous) {
     if (!(log_[at].bytes & bytes)) continue;
@@ -78,51 +82,51 @@ std::optional<Party> Shadow::atomic_conflict(const Cell& cell, std::uint8_t byte
       if (!graph_.includes(viewpoint.seen, read)) return party(read);
     }
   }
-  return std::nullopt;
+  return nullptr;
 }
 
-inline bool Shadow::is_noted(std::uint32_t head, const Record& record) const {
+inline bool Shadow::is_noted(std::uint32_t head, ThreadId thread, Position epoch,
+                             std::uint8_t bytes) const {
   for (unsigned tries = 0; head != 0 && tries < granule; ++tries, head = log_[head].previous) {
     const Record& noted = log_[head];
-    if (noted.thread == record.thread && noted.epoch == record.epoch &&
-        !(record.bytes & ~noted.bytes)) {
+    if (noted.epoch == epoch && !(bytes & ~noted.bytes) && noted.thread == thread) {
       return true;
     }
   }
   return false;
 }
 
-std::optional<Party> Shadow::add(const PlainAccess& access, ThreadId thread) {
+const Party* Shadow::add(const PlainAccess& access, ThreadId thread) {
   const Viewpoint viewpoint = viewpoint_of(thread);
   const Range range{access.address, access.address + access.size};
   if (access.kind == PlainAccess::Kind::free) return check_free(range, viewpoint);
 
   const bool writing = access.kind == PlainAccess::Kind::write;
-  Record record{.address = access.pc,
-                .epoch = graph_[graph_.last(thread)].epoch,
-                .thread = thread,
-                .is_scalar = access.is_scalar};
-  std::optional<Party> other;
+  const Position epoch = graph_[graph_.last(thread)].epoch;
+  const Party* other = nullptr;
   each_granule(range, [&](Cell& cell, std::uint8_t bytes) {
-    record.bytes = bytes;
     std::uint32_t& head = writing ? cell.writes : cell.reads;
     // Whatever has come since the same access in this epoch was checked against that one.
-    if (is_noted(head, record)) return false;
+    if (is_noted(head, thread, epoch, bytes)) return false;
     other = plain_conflict(cell, bytes, writing, viewpoint);
     if (!other && cell.atomics != 0) other = atomic_conflict(cell, bytes, writing, viewpoint);
-    link(head, record);
-    return other.has_value();
+    Record& record = link(head, bytes);
+    record.address = access.pc;
+    record.epoch = epoch;
+    record.thread = thread;
+    record.is_scalar = access.is_scalar;
+    return other != nullptr;
   });
   return other;
 }
 
 // Later accesses to freed memory are caught whether they race or not, so nothing is noted.
-std::optional<Party> Shadow::check_free(Range range, const Viewpoint& viewpoint) {
-  std::optional<Party> other;
+const Party* Shadow::check_free(Range range, const Viewpoint& viewpoint) {
+  const Party* other = nullptr;
   const auto check = [&](const Cell& cell, std::uint8_t bytes) {
     if (!other) other = plain_conflict(cell, bytes, true, viewpoint);
     if (!other && cell.atomics != 0) other = atomic_conflict(cell, bytes, true, viewpoint);
-    return other.has_value();
+    return other != nullptr;
   };
   if (range.size() <= 4 * page_size) {
     each_granule(range, check);
@@ -135,14 +139,14 @@ std::optional<Party> Shadow::check_free(Range range, const Viewpoint& viewpoint)
   return other;
 }
 
-std::optional<Party> Shadow::check(const Event& event) {
+const Party* Shadow::check(const Event& event) {
   const Operation& operation = event.operation;
-  std::optional<Party> other;
+  const Party* other = nullptr;
   each_granule({operation.address, operation.address + operation.size},
                [&](const Cell& cell, std::uint8_t bytes) {
                  if ((cell.writes | cell.reads) == 0) return false;
                  other = plain_conflict(cell, bytes, event.writes, viewpoint_of(event.thread));
-                 return other.has_value();
+                 return other != nullptr;
                });
   return other;
 }
@@ -161,19 +165,19 @@ std::optional<LocationId> Shadow::search_location(Address address, unsigned size
 
 void Shadow::add_location(Address address, unsigned size, LocationId location) {
   each_granule({address, address + size}, [&](Cell& cell, std::uint8_t bytes) {
-    link(cell.atomics, {.address = address,
-                        .location = location,
-                        .bytes = bytes,
-                        .size = static_cast<std::uint8_t>(size)});
+    Record& record = link(cell.atomics, bytes);
+    record.address = address;
+    record.location = location;
+    record.size = size;
     return false;
   });
 }
 
-std::optional<Party> Shadow::unordered_atomic(Address address, unsigned size, ThreadId thread) {
-  std::optional<Party> other;
+const Party* Shadow::unordered_atomic(Address address, unsigned size, ThreadId thread) {
+  const Party* other = nullptr;
   each_granule({address, address + size}, [&](const Cell& cell, std::uint8_t bytes) {
     if (cell.atomics != 0) other = atomic_conflict(cell, bytes, true, viewpoint_of(thread));
-    return other.has_value();
+    return other != nullptr;
   });
   return other;
 }

@@ -22,10 +22,12 @@ class Shadow {
     for (; log_.size() > size; log_.pop_back()) *log_.back().head = log_.back().previous;
   }
 
+  // These return null if there is no such access, or else a party that lasts until the next call.
+
   // Notes a plain access, and returns one that it races with.
-  std::optional<Party> add(const PlainAccess& access, ThreadId thread);
+  const Party* add(const PlainAccess& access, ThreadId thread);
   // Returns a plain access that the graph's last event races with.
-  std::optional<Party> check(const Event& event);
+  const Party* check(const Event& event);
 
   // The location of an atomic, unless part of it has been an atomic of another shape since.
   std::optional<LocationId> find_location(Address address, unsigned size) {
@@ -37,7 +39,7 @@ class Shadow {
   }
   void add_location(Address address, unsigned size, LocationId location);
   // An atomic access to these bytes that does not happen before the thread's next step.
-  std::optional<Party> unordered_atomic(Address address, unsigned size, ThreadId thread);
+  const Party* unordered_atomic(Address address, unsigned size, ThreadId thread);
 
  private:
   static constexpr unsigned granule = 8;
@@ -77,18 +79,18 @@ class Shadow {
   }
   Page& page_of(Address number);
   void each_granule(Range range, auto action);
-  void link(std::uint32_t& head, Record record);
+  Record& link(std::uint32_t& head, std::uint8_t bytes);
   Viewpoint viewpoint_of(ThreadId thread) const {
     return {thread, graph_.views(graph_.basis(thread)).happens_before};
   }
 
   std::optional<LocationId> search_location(Address address, unsigned size);
-  std::optional<Party> plain_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
-                                      const Viewpoint& viewpoint) const;
-  std::optional<Party> atomic_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
-                                       const Viewpoint& viewpoint) const;
-  bool is_noted(std::uint32_t head, const Record& record) const;
-  std::optional<Party> check_free(Range range, const Viewpoint& viewpoint);
+  const Party* plain_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
+                              const Viewpoint& viewpoint);
+  const Party* atomic_conflict(const Cell& cell, std::uint8_t bytes, bool writing,
+                               const Viewpoint& viewpoint);
+  bool is_noted(std::uint32_t head, ThreadId thread, Position epoch, std::uint8_t bytes) const;
+  const Party* check_free(Range range, const Viewpoint& viewpoint);
 
   struct CachedPage {
     Address number = UINTPTR_MAX;
@@ -97,6 +99,7 @@ class Shadow {
 
   const Graph& graph_;
   std::vector<Record> log_;
+  Party found_;
   std::array<CachedPage, 1024> cache_;
   std::unordered_map<Address, std::unique_ptr<Page>> pages_;
 };

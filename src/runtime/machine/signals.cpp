@@ -64,6 +64,8 @@ void Machine::on_fault(int signal, siginfo_t* info, void* context) {
                                             "instrumented, so its other orders were not explored",
                                  .thread = thread->id,
                                  .stack = current_stack()});
+    } else {
+      hidden_atomics.watch_again_later(registers[REG_RIP]);
     }
     running = thread;
     return;

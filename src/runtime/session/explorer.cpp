@@ -41,6 +41,8 @@ Work Explorer::whole_search() const {
 
 void Explorer::start_over(const Lessons& lessons) {
   if (search_) search_->execution().rewind(0);
+  has_explained_cut_ = false;
+  doubts_reported_ = 0;
   machine_.apply_lessons(lessons);
   const ExploreOptions& options = machine_.options;
   Strategy strategy = Strategy::graphs;

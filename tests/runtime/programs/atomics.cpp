@@ -133,6 +133,22 @@ CASE(inline_assembly) {
   together({add, add});
 }
 
+[[gnu::noinline]] static int swap_in_assembly(int& word) {
+  int value = 1;
+  asm volatile("xchgl %0, %1" : "+r"(value), "+m"(word));
+  return value;
+}
+// expect: unknown unsupported
+CASE(inline_assembly_first_run_alone) {
+  static int word;
+  std::atomic<int> x{0};
+  int expected = 1;
+  x.compare_exchange_weak(expected, 2);
+  const auto add = [] { swap_in_assembly(word); };
+  add();
+  together({add, add});
+}
+
 // expect: violated data-race
 CASE(hidden_from_thread_sanitizer) {
   static int shared;

@@ -25,6 +25,7 @@ static int case_count;
   }                                                            \
   static void title(void)
 
+/* NOLINTNEXTLINE(misc-definitions-in-headers): each program includes this once. */
 int main(int count, char** arguments) {
   int index = 0;
   while (index < case_count && strcmp(cases[index].name, arguments[count - 1]) != 0) ++index;

@@ -15,7 +15,8 @@ static void pass_through(int count, auto push, auto pop) {
   const auto take = [&] {
     int value = 0;
     if (!pop(value)) return false;
-    assert(value == ++last);
+    assert(value == last + 1);
+    last = value;
     return true;
   };
   together({[&] {
