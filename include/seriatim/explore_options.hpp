@@ -25,8 +25,7 @@ struct ExploreOptions {
   // Known races. Each is a pattern, with `*` as a wildcard, for part of the name of a function,
   // file or global variable.
   std::vector<std::string> suppressions = {};
-  // How many steps in a row a thread may take without changing an atomic, if it is not seen to
-  // spin.
+  // How many repeated reads in a row, or stale reads, a thread may make if it is not seen to spin.
   unsigned loop_limit = 2000;
 
   // Whether a finding comes with source lines and a trace. Without them, failing is quicker.

@@ -71,7 +71,7 @@ class Explore : public Command {
              "Explore races in a matching function, file or variable as relaxed atomics",
              &options_.suppressions},
             {"--loop-limit", "N",
-             "Give up on a loop after N steps that change nothing (default 2000)", &loop_limit_},
+             "Give up on a loop after N repeated or stale reads (default 2000)", &loop_limit_},
             {"--compiler", "PATH", "The compiler for source files (default: cc or c++)",
              &compiler_},
             {"--html", "FILE", "Draw a failure on a timeline page", &html_},

@@ -74,9 +74,20 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
   } else {
     event.unusual = step.slot != 0;
   }
-  event.idle_steps = event.silent || changes_lock(operation.role) ? before.idle_steps + 1 : 0;
+  event.idle_steps = idle_steps_after(event, before.idle_steps);
   event.stale_reads = before.stale_reads + (event.reads && event.unusual);
   return event;
+}
+
+// A walk along an array, or real work under a lock, is no sign of an endless loop.
+inline unsigned Graph::idle_steps_after(const Event& event, unsigned before) const {
+  const Operation& operation = event.operation;
+  const bool locks = changes_lock(operation.role);
+  if (!event.silent && !locks) return 0;
+  if (before == 0 || (locks && operation.has(trait::after_effect))) return 1;
+  if (!event.reads) return before + (operation.kind == Kind::choice);
+  const std::vector<Position>& reads = locations_[event.location].reads;
+  return before + (reads.size() > 1 && events_[reads.end()[-2]].thread == event.thread);
 }
 
 void Graph::add_access(Event& event, Views& views) {

@@ -48,7 +48,7 @@ struct Event {
   Position spin_start;  // If the thread now repeats itself, the iteration's first event.
   std::uint16_t index;  // Of a write, in coherence order.
   std::uint16_t slot;
-  std::uint16_t idle_steps;   // How many steps in a row the thread has changed no atomic.
+  std::uint16_t idle_steps;   // Zero if it changes an atomic; then it counts reads that repeat.
   std::uint16_t stale_reads;  // How many times so far it has read other than the latest write.
   ThreadId thread;
   std::uint8_t variant;
@@ -146,6 +146,7 @@ class Graph {
     std::uint8_t twin = 0;
   };
 
+  unsigned idle_steps_after(const Event& event, unsigned before) const;
   void add_access(Event& event, Views& views);
   void add_fence(Event& event, Views& views);
   void add_thread(const Event& event);

@@ -204,15 +204,17 @@ class Doctor {
         reason = "it goes on and on without synchronising";
       } else if (graph_[graph_.last(thread)].idle_steps >= limit) {
         culprit = thread;
-        reason = concat("it took ", limit,
-                        " steps without changing an atomic, and its state never repeated");
-        problem_.notes = {
-            "a counter in a spin loop does this; if the loop does end, raise --loop-limit"};
+        reason = concat("it read the same atomics ", limit,
+                        " times without changing one, and its state never repeated");
       } else if (graph_[graph_.last(thread)].stale_reads >= limit) {
         culprit = thread;
         reason = concat("it can go on for more than ", limit,
                         " iterations before it sees another thread's write");
       }
+    }
+    if (graph_.size() < most_events && machine_.next(culprit).kind != Kind::cut) {
+      problem_.notes = {
+          "a counter in a spin loop does this; if the loop does end, raise --loop-limit"};
     }
     problem_.message = concat("a loop in ", thread_name(culprit), " cannot be bounded: ", reason);
     const Stack stack = stack_of_suspended(thread_of(culprit));

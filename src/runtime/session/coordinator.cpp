@@ -38,8 +38,8 @@ Work take_half(Work& work) {
 
 class Coordinator {
  public:
-  Coordinator(Explorer& explorer, const Request& request, int channel)
-      : explorer_(explorer), request_(request), channel_(channel) {
+  Coordinator(Explorer& explorer, const Request& request, int channel, const Stopwatch& since_start)
+      : explorer_(explorer), request_(request), channel_(channel), since_start_(since_start) {
     status_.lessons = request.lessons;
     for (const Work& work : request.work.value_or(std::vector{explorer.whole_search()})) add(work);
   }
@@ -70,7 +70,7 @@ class Coordinator {
     status_.is_final = true;
     status_.out_of_memory |= Machine::out_of_memory != 0;
     status_.work = work_left();
-    status_.seconds = seconds();
+    status_.seconds = since_start_.seconds();
     workers_.clear();
     send();
   }
@@ -223,14 +223,15 @@ class Coordinator {
     status_.work = work_left();
     if (request_.reports_progress) update_estimate();
     if (!request_.reports_work) status_.work.clear();
-    status_.seconds = seconds();
+    status_.seconds = since_start_.seconds();
     send();
   }
 
   Explorer& explorer_;
   const Request& request_;
   int channel_;
-  Stopwatch watch_;
+  Stopwatch since_start_;
+  Stopwatch watch_;  // From the end of the prologue.
   Status status_;
   std::vector<Work> pool_;  // What no worker has.
   std::list<Worker> workers_;
@@ -245,8 +246,8 @@ class Coordinator {
 }  // namespace
 
 void coordinate(Explorer& explorer, const Request& request, const std::optional<Replay>& replay,
-                int channel) {
-  Coordinator coordinator(explorer, request, channel);
+                int channel, const Stopwatch& since_start) {
+  Coordinator coordinator(explorer, request, channel, since_start);
   replay ? coordinator.replay(replay->path) : coordinator.search();
   coordinator.finish();
 }

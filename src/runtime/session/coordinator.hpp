@@ -8,6 +8,6 @@ namespace seriatim::runtime {
 
 // Does what the request asks, alone or with workers, and writes statuses to the channel.
 void coordinate(Explorer& explorer, const Request& request, const std::optional<Replay>& replay,
-                int channel);
+                int channel, const Stopwatch& since_start);
 
 }  // namespace seriatim::runtime

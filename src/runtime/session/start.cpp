@@ -76,6 +76,7 @@ void silence_standard_streams() {
     request.lessons = replay->lessons;
   }
 
+  const Stopwatch since_start;
   Graph graph;
   Machine the_machine(graph, request.options, request.lessons);
   the_machine.is_debugged = the_machine.output.echoes = session.token_to_debug != nullptr;
@@ -84,7 +85,7 @@ void silence_standard_streams() {
   the_machine.run_prologue(run_main, &session.main);
   Explorer explorer(the_machine, !session.main.is_whole_program);
   if (the_machine.is_debugged) explorer.debug(replay->path);
-  coordinate(explorer, request, replay, session.channel);
+  coordinate(explorer, request, replay, session.channel, since_start);
   _exit(0);
 }
 

@@ -1,6 +1,7 @@
 // The memory model, through real atomics, and loops.
 #include <cstdint>
 #include <memory>
+#include <mutex>
 
 #include "cases.h"
 
@@ -225,6 +226,19 @@ CASE(works_until_told_to_stop) {
             },
             [&] { stop = true; }});
   assert(done != 2);
+}
+
+// expect --loop-limit 50: holds; executions 101
+CASE(long_loops_that_do_end) {
+  static std::atomic<int> cells[100];
+  std::mutex mutex;
+  int total = 0;
+  const auto add = [&] { std::lock_guard{mutex}, ++total; };
+  together({add, [&] {
+              for (const auto& cell : cells) cell.load();
+              for (int i = 0; i < 100; ++i) add();
+            }});
+  assert(total == 101);
 }
 
 // expect: holds; at most 2
