@@ -43,7 +43,7 @@ endforeach()
 add_custom_target(explored_programs DEPENDS ${outputs})
 add_dependencies(explored_programs seriatim_explore)
 
-seriatim_test(explore_api SOURCES api_test.cpp races_test.cpp LINK seriatim::explore)
+seriatim_test(explore_api SOURCES api_test.cpp races_test.cpp reduction_test.cpp LINK seriatim::explore)
 
 seriatim_test(runtime SOURCES command_test.cpp programs_test.cpp LINK nlohmann_json::nlohmann_json)
 list(JOIN programs "," programs)

@@ -213,6 +213,9 @@ extern Order weakest_order;
 // Of a weak compare-exchange.
 extern std::uint8_t weak_traits;
 
+// The most bytes that this process has had resident.
+std::size_t peak_memory();
+
 // What each fiber runs, in interpose/threads.cpp.
 [[noreturn]] void run_thread();
 

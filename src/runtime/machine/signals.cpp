@@ -47,6 +47,12 @@ void handle(int signal, struct sigaction action) {
 
 }  // namespace
 
+std::size_t peak_memory() {
+  rusage usage;
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::size_t>(usage.ru_maxrss) * 1024;
+}
+
 void Machine::on_fault(int signal, siginfo_t* info, void* context) {
   const Address address = address_of(info->si_addr);
   Thread* const thread = std::exchange(running, nullptr);
@@ -98,9 +104,7 @@ void Machine::on_tick(int signal) {
     return;
   }
   ticked = 1;
-  rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  if (static_cast<std::size_t>(usage.ru_maxrss) * 1024 > machine->memory_limit_) {
+  if (peak_memory() > machine->memory_limit_) {
     out_of_memory = 1;
     stop_requested = 1;
   }

@@ -124,9 +124,15 @@ class Coordinator {
     return true;
   }
 
+  // What the process holds already is shared with each worker, and counted once.
+  std::size_t memory_of_worker() const {
+    const std::size_t shared = std::min(peak_memory(), request_.memory);
+    return shared + (request_.memory - shared) / request_.jobs;
+  }
+
   void share_out() {
     while (workers_.size() < request_.jobs && lost_workers_ <= most_lost_workers) {
-      if (workers_.emplace_back(explorer_, request_.memory / request_.jobs).is_lost())
+      if (workers_.emplace_back(explorer_, memory_of_worker()).is_lost())
         lose(std::prev(workers_.end()));
     }
     std::size_t idle = workers_.size() - busy_workers();

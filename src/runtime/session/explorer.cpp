@@ -132,10 +132,13 @@ Status Explorer::check_determinism() {
     if (!machine_.failure.message.empty()) status.add(describe(machine_.failure));
   }
   if (first != Ending::complete) return status;
+  // Plain data is not in the path, but shows in what the program prints. The first run may have
+  // started its threads at other moments, and so printed in another order.
+  const Path path = search_->path();
+  bool differs = search_->replay(path) != Ending::complete;
   const std::string output = machine_.output.text();
-  // Plain data is not in the path, but shows in what the program prints.
-  const Ending again = search_->replay(search_->path());
-  const bool differs = again != Ending::complete || machine_.output.text() != output;
+  differs =
+      differs || search_->replay(path) != Ending::complete || machine_.output.text() != output;
   if (differs && !Machine::stop_requested) status.add(nondeterminism());
   return status;
 }

@@ -33,7 +33,7 @@ class Explorer {
   Status run_slice(const Work& work, std::uint64_t most = UINT64_MAX);
   // Runs one execution, and reports on it whatever its end.
   Status run_one(const Path& path);
-  // Runs the first execution twice. The status has a problem if the two differ.
+  // Runs the first execution a few times. The status has a problem if the runs differ.
   Status check_determinism();
   // Runs one execution, and traps where it fails.
   [[noreturn]] void debug(const Path& path);
