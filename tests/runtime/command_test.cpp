@@ -80,6 +80,15 @@ TEST(Command, CompilesCAndCxxTogetherFromAnyPath) {
   EXPECT_TRUE(fs::exists(scratch / "page.html"));
 }
 
+TEST(Command, SeesInsideStringsUnderAnOlderStandard) {
+  const Scratch scratch;
+  const std::string source =
+      scratch.write("old.cpp",
+                    "#include <string>\n#include <thread>\nstd::string s;\n"
+                    "int main() { std::thread t([] { s.clear(); }); s.empty(); t.join(); }\n");
+  EXPECT_EQ(outline(explore({source, "--", "-std=c++11", "-O0", "-w"})), "violated data-race");
+}
+
 TEST(Command, NamesWhatIsWrongWithItsInput) {
   const Scratch scratch;
   const std::string good = scratch.write("good.c", "int main(void) { return 0; }\n");

@@ -69,6 +69,7 @@ __SERIATIM_VISIBLE(memset, int)
 #endif
 
 /* For the headers beside this one. */
+void __seriatim_note_write(void*, __SIZE_TYPE__);
 int __seriatim_is_exploring(void);
 void __seriatim_begin_wait(const volatile void*);
 void __seriatim_end_wait(int);

@@ -177,6 +177,8 @@ EXPORTED void __tsan_read_range(void* address, std::size_t size) {
 EXPORTED void __tsan_write_range(void* address, std::size_t size) {
   note_write(address, size, CALLER);
 }
+EXPORTED void __seriatim_note_write(void*, std::size_t)
+    __attribute__((alias("__tsan_write_range")));
 PLAIN_HOOK(vptr_read, 8, reading)
 
 // A destructor that stores the same table again does not race with virtual calls.

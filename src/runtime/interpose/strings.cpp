@@ -31,6 +31,12 @@ void note_text_comparison(const char* left, const char* right, std::size_t most,
   note_comparison(left, right, std::min(same + 1, most), caller);
 }
 
+void note_search(const char* from, int byte, std::size_t size, Address caller) {
+  std::size_t passed = 0;
+  while (passed < size && from[passed] != static_cast<char>(byte)) ++passed;
+  note_read(from, std::min(passed + 1, size), caller);
+}
+
 char* duplicate(const char* text, std::size_t length, Address caller) {
   const bool is_own = is_program(caller);
   auto* copy = static_cast<char*>(is_own ? allocate_for_program(length + 1, 1, caller)
@@ -109,6 +115,15 @@ WATCHED(int, bcmp, (const void* left, const void* right, std::size_t size), (lef
         note_comparison(left, right, size, caller))
 WATCHED(std::size_t, strlen, (const char* text), (text), note_read(text, extent_of(text), caller))
 WATCHED(int, puts, (const char* text), (text), note_read(text, extent_of(text), caller))
+WATCHED(int, fputs, (const char* text, std::FILE* stream), (text, stream),
+        note_read(text, extent_of(text), caller))
+WATCHED(std::size_t, fwrite,
+        (const void* from, std::size_t size, std::size_t count, std::FILE* stream),
+        (from, size, count, stream), note_read(from, size* count, caller))
+WATCHED(void*, memchr, (const char* from, int byte, std::size_t size), (from, byte, size),
+        note_search(from, byte, size, caller))
+WATCHED(char*, strchr, (const char* text, int byte), (text, byte),
+        note_search(text, byte, extent_of(text), caller))
 WATCHED(int, strcmp, (const char* left, const char* right), (left, right),
         note_text_comparison(left, right, SIZE_MAX, caller))
 WATCHED(int, strncmp, (const char* left, const char* right, std::size_t most), (left, right, most),

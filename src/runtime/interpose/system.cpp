@@ -68,6 +68,7 @@ REPLACED(gettid, true, thread_number())
 REPLACED(rand, true, next_random())
 REPLACED(random, true, next_random())
 REPLACED(lrand48, true, next_random())
+REPLACED(mrand48, true, next_random() - RAND_MAX / 2)
 REPLACED(srand, true, running->random_state = a + running->id)
 REPLACED(srandom, true, running->random_state = a + running->id)
 REPLACED(getrandom, true, fill_at_random(a, b, "getrandom"))
@@ -75,6 +76,10 @@ REPLACED(getentropy, true, fill_at_random(a, b, "getentropy"), 0)
 REPLACED(arc4random, true, doubt_randomness("arc4random"), next_random())
 REPLACED(_ZNSt13random_device9_M_getvalEv, true, doubt_randomness("std::random_device"),
          next_random())
+
+EXPORTED double drand48() noexcept {
+  return running != nullptr ? next_random() / (RAND_MAX + 1.0) : REAL(drand48)();
+}
 
 // No signal is ever delivered, and every schedule is explored.
 WITHOUT_EFFECT(signal)

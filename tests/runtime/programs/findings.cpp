@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <list>
+#include <map>
 #include <mutex>
 #include <random>
 #include <stdexcept>
@@ -46,6 +48,24 @@ CASE(race_on_the_heap) {
 CASE(race_in_a_copy) {
   int from[3] = {1, 2, 3}, to[3] = {};
   together({[&] { std::copy(from, from + 3, to); }, [&] { from[1] = 5; }});
+}
+
+// expect: violated data-race
+CASE(search_of_a_map_before_an_insertion) {
+  std::map<int, int> map = {{1, 1}};
+  together({[&] { printf("%zu", map.count(2)); }, [&] { map[2] = 2; }});
+}
+
+// expect: violated data-race
+CASE(look_at_a_list_before_an_insertion) {
+  std::list<int> list = {1};
+  together({[&] { printf("%d", list.front()); }, [&] { list.push_front(2); }});
+}
+
+// expect: violated data-race
+CASE(printing_a_text_that_changes) {
+  char text[] = "text";
+  together({[&] { fwrite(text, 1, 4, stdout); }, [&] { text[2] = 'n'; }});
 }
 
 // expect: holds
