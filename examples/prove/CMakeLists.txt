@@ -1,0 +1,1 @@
+seriatim_example(prove_embedded SOURCES embed.cpp LINK seriatim::prove)
