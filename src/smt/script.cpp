@@ -63,7 +63,7 @@ class Writer {
     }
     out_.append(lets + 2, ')');
     return {declarations_ + out_ + '\n', probes.size(),
-            std::ranges::any_of(asserted_, &Node::has_quantifier)};
+            is_local_};
   }
 
  private:
@@ -74,8 +74,22 @@ class Writer {
     bool under_quantifier = false;
   };
 
-  void require(Term formula) {
-    if (required_.insert(formula).second) asserted_.push_back(formula);
+  void require(Term formula, bool is_local = false) {
+    if (!required_.insert(formula).second) return;
+    asserted_.push_back(formula);
+    is_local_ = is_local_ && (is_local || !is_universal(formula, true));
+  }
+
+  // Whether asserting the formula, or denying it, says something of every value.
+  bool is_universal(Term formula, bool asserted) {
+    if (!formula->has_quantifier || !examined_.emplace(formula, asserted).second) return false;
+    if (formula->is_quantifier()) return (formula->op == Op::forall) == asserted || is_universal(formula->body(), asserted);
+    if (formula->op < Op::negation || formula->op > Op::implication) return true;
+    for (std::size_t i = 0; i < formula->arguments.size(); ++i) {
+      const bool flips = formula->op == Op::negation || (formula->op == Op::implication && i == 0);
+      if (is_universal(formula->arguments[i], asserted != flips)) return true;
+    }
+    return false;
   }
 
   void count(Term term) {
@@ -101,7 +115,7 @@ class Writer {
     declarations_ += "(declare-fun " + entry->second + " (";
     for (const Sort* sort : symbol->domain) declarations_ += sort->text + ' ';
     declarations_ += ") " + symbol->range->text + ")\n";
-    for (Term axiom : symbol->axioms) require(axiom);
+    for (Term axiom : symbol->axioms) require(axiom, symbol->has_local_axioms);
   }
 
   // Datatypes that mention each other are declared together, after all else that they mention.
@@ -116,7 +130,7 @@ class Writer {
     std::string bodies;
     for (const Sort* member : group) {
       for (const Sort* part : parts_of(member)) declare(part);
-      for (Term axiom : member->axioms) require(axiom);
+      for (Term axiom : member->axioms) require(axiom, member->has_local_axioms);
       if (member->kind == Sort::Kind::abstract)
         declarations_ += "(declare-sort " + member->text + " 0)\n";
       if (member->kind != Sort::Kind::datatype) continue;
@@ -236,6 +250,8 @@ class Writer {
   TermList closed_;  // Parts before wholes.
   TermList open_names_;
   int last_name_ = 0;
+  absl::flat_hash_set<std::pair<Term, bool>> examined_;
+  bool is_local_ = true;
 };
 
 }  // namespace

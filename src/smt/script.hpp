@@ -11,7 +11,9 @@ struct Script {
   // the formula alone, and can be its key in a cache.
   std::string text;
   std::size_t probes = 0;
-  bool has_quantifier = false;
+  // Whether each universal fact is a local axiom: one whose instances at the terms of a query are all
+  // that a model needs. Then a solver that has run out of instances has found a model.
+  bool is_local = true;
 };
 
 // Asserts the formula, with only the declarations and axioms that it can reach. The constants

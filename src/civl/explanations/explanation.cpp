@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "civl/syntax/walk.hpp"
 #include "report/columns.hpp"
 #include "report/wording.hpp"
@@ -14,14 +16,7 @@ using Kind = Expr::Kind;
 
 constexpr std::size_t most_rows = 24;
 constexpr std::size_t widest_value = 48;
-
-void add_row(Explanation& explanation, Explanation::Row row) {
-  const auto same = [&](const Explanation::Row& other) {
-    return other.name == row.name && other.indices == row.indices;
-  };
-  if (explanation.rows.size() < most_rows && std::ranges::none_of(explanation.rows, same))
-    explanation.rows.push_back(std::move(row));
-}
+constexpr int elements_shown = 4;
 
 bool is_readable(const Expr& expr, const Values& locals) {
   bool readable = true;
@@ -45,7 +40,7 @@ void read(Explanation& explanation, Machine& machine, const Expr& expr,
   if (shows) {
     Explanation::Row row{machine.layout.program.sources.quote(expr.span), {}};
     for (const State& state : states) row.cells.push_back(machine.value(expr, state));
-    add_row(explanation, std::move(row));
+    add_row(explanation, machine, std::move(row));
   }
   if (expr.kind == Kind::old) return;
   for (std::size_t i = 0; i < expr.operands.size(); ++i) {
@@ -64,7 +59,7 @@ void add_cells(Explanation& explanation, Machine& machine, const Explanation::Ro
       return term->op == smt::Op::store || term->op == smt::Op::ite;
     });
   }
-  if (written.empty()) return add_row(explanation, row);
+  if (written.empty()) return add_row(explanation, machine, row);
   for (const TermList& indices : written) {
     Explanation::Row cell{row.name, {}, indices};
     for (Term map : row.cells) {
@@ -72,23 +67,62 @@ void add_cells(Explanation& explanation, Machine& machine, const Explanation::Ro
       operands.insert(operands.begin(), map);
       cell.cells.push_back(machine.terms.select(std::move(operands)));
     }
-    add_row(explanation, std::move(cell));
+    add_row(explanation, machine, std::move(cell));
   }
+}
+
+// The part of the expression that is the failed conjunct, or null. Parameters are bound in `states`.
+const Expr* narrowed(Machine& machine, const Expr& expr, Term failed, std::vector<State>& states) {
+  const TermList conjuncts = smt::conjuncts_in(machine.value(expr, states.back()));
+  if (std::ranges::count(conjuncts, failed) == 0) return nullptr;
+  if (expr.kind == Kind::binary && expr.op == Operator::conjunction) {
+    const Expr* part = narrowed(machine, *expr.operands[0], failed, states);
+    return part ? part : narrowed(machine, *expr.operands[1], failed, states);
+  }
+  if (expr.kind != Kind::apply || !expr.function->body || expr.function->from_library || conjuncts.size() == 1 || !expr.type_arguments.empty()) return &expr;
+  for (State& state : states) {
+    const TermList arguments = machine.encoder.encode(expr.operands, state.scope());
+    for (std::size_t i = 0; i < arguments.size(); ++i) state.locals[expr.function->parameters[i]] = arguments[i];
+  }
+  const Expr* part = narrowed(machine, *expr.function->body, failed, states);
+  return part ? part : &expr;
+}
+
+std::string vector_shown(std::vector<std::string>::const_iterator length) {
+  const long count = std::atol(length->c_str());
+  std::string text;
+  for (long i = 1; i <= std::min<long>(count, elements_shown); ++i) text += (i > 1 ? ", " : "") + length[i];
+  return count > elements_shown ? fmt::format("[{}, … {} in all]", text, count) : '[' + text + ']';
 }
 
 }  // namespace
 
-void add_readings(Explanation& explanation, Machine& machine, const Expr& condition,
-                  std::vector<State> states) {
-  const Expr* shown = &condition;
+void add_row(Explanation& explanation, Machine& machine, Explanation::Row row) {
+  const auto same = [&](const Explanation::Row& other) { return other.name == row.name && other.indices == row.indices; };
+  if (explanation.rows.size() == most_rows || std::ranges::any_of(explanation.rows, same)) return;
+  const Type* vector = machine.encoder.vector_type(*std::ranges::find_if(row.cells, std::identity()));
+  row.is_vector = vector != nullptr;
+  for (Term cell : vector ? std::exchange(row.cells, {}) : TermList{}) {
+    row.cells.push_back(cell ? machine.encoder.field_of(vector, cell, "len") : nullptr);
+    for (int i = 0; cell && i < elements_shown; ++i) row.cells.push_back(machine.terms.select({machine.encoder.field_of(vector, cell, "contents"), machine.terms.integer(i)}));
+  }
+  explanation.rows.push_back(std::move(row));
+}
+
+void add_readings(Explanation& explanation, Machine& machine, Term failed) {
+  if (!explanation.condition) return;
+  std::vector<State> states = std::move(explanation.states);
+  const Expr* part = failed ? narrowed(machine, *explanation.condition, failed, states) : nullptr;
+  if (!part) part = explanation.condition;
+  if (part != explanation.condition) explanation.related.emplace_back(part->span, "this is the part that fails");
+  const Expr* shown = part;
   for (; shown->kind == Kind::forall; shown = shown->operands.back()) {
     for (const Variable* variable : shown->bound) {
       const Term witness = machine.encoder.fresh(*variable, states[0].types);
       for (State& state : states) state.locals[variable] = witness;
     }
   }
-  if (shown != &condition)
-    explanation.focus = machine.terms.negation(machine.value(*shown, states.back()));
+  if (shown != part) explanation.focus = machine.terms.negation(machine.value(*shown, states.back()));
   read(explanation, machine, *shown, states, false);
 }
 
@@ -101,14 +135,11 @@ void add_globals(Explanation& explanation, Machine& machine, const VariableSet& 
   }
 }
 
-void add_variables(Explanation& explanation, const std::string& prefix,
-                   const std::vector<Variable*>& variables, const TermList& values,
-                   std::size_t column) {
+void add_variables(Explanation& explanation, Machine& machine, const std::string& prefix, const std::vector<Variable*>& variables, const std::vector<TermList>& columns) {
   for (std::size_t i = 0; i < variables.size(); ++i) {
-    const std::string name = prefix + variables[i]->name;
-    add_row(explanation, {name, TermList(explanation.columns.size())});
-    const auto row = std::ranges::find(explanation.rows, name, &Explanation::Row::name);
-    if (row != explanation.rows.end()) row->cells[column] = values[i];
+    TermList cells(explanation.columns.size());
+    for (std::size_t column = 0; column < columns.size(); ++column) cells[column] = columns[column].empty() ? nullptr : columns[column][i];
+    add_row(explanation, machine, {prefix + variables[i]->name, std::move(cells)});
   }
 }
 
@@ -139,8 +170,12 @@ std::vector<std::vector<std::string>> rows_of(const Explanation& explanation,
     std::vector<std::string> line{row.name};
     for (std::size_t i = 0; i < row.indices.size(); ++i) line[0] += (i ? ", " : "[") + *value++;
     if (!row.indices.empty()) line[0] += ']';
-    for (Term cell : row.cells)
-      line.push_back(cell ? report::shortened(*value++, widest_value) : "");
+    for (std::size_t i = 0; i < row.cells.size();) {
+      const int width = !row.cells[i] ? 0 : row.is_vector ? 1 + elements_shown : 1;
+      line.push_back(width == 0 ? "" : report::shortened(row.is_vector ? vector_shown(value) : *value, widest_value));
+      value += width;
+      i += std::max(width, 1);
+    }
     if (std::ranges::count(rows, line) == 0) rows.push_back(std::move(line));
   }
   return rows;

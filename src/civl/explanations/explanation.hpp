@@ -13,6 +13,8 @@ struct Explanation {
     std::string name;
     TermList cells;         // One for each column; null for a blank.
     TermList indices = {};  // Their values follow the name, in brackets.
+    // Then each cell is several terms: its length, and its first few elements.
+    bool is_vector = false;
   };
   struct Step {
     Span span;
@@ -25,6 +27,10 @@ struct Explanation {
   std::vector<std::pair<Span, std::string>> related = {};
   std::vector<std::string> notes = {};
 
+  // What is false in the last of the states, which are the columns.
+  const Expr* condition = nullptr;
+  std::vector<State> states = {};
+
   std::vector<std::string> columns = {};
   std::vector<Row> rows = {};
   Term focus = nullptr;  // A further fact, which picks out values for quantified variables.
@@ -33,19 +39,20 @@ struct Explanation {
   bool blames_step = false;
 };
 
-// A row for each variable, cell and field that the condition reads, with a column for each state.
-// The condition is false in the last.
-void add_readings(Explanation& explanation, Machine& machine, const Expr& condition,
-                  std::vector<State> states);
+// Adds a row for each variable, cell and field that the condition reads. If the conjunct that fails is
+// known, it narrows down to that, even inside functions.
+void add_readings(Explanation& explanation, Machine& machine, Term failed = nullptr);
+
+// A row, unless it is there already or there are too many.
+void add_row(Explanation& explanation, Machine& machine, Explanation::Row row);
 
 // Rows for the globals, with a column for each store. Of a map, the cells that were written.
 void add_globals(Explanation& explanation, Machine& machine, const VariableSet& globals,
                  const std::vector<Store>& stores);
 
-// Rows for the variables, whose values stand in one column.
-void add_variables(Explanation& explanation, const std::string& prefix,
-                   const std::vector<Variable*>& variables, const TermList& values,
-                   std::size_t column);
+// Rows for the variables. Each column has a value for all of them, or for none.
+void add_variables(Explanation& explanation, Machine& machine, const std::string& prefix,
+                   const std::vector<Variable*>& variables, const std::vector<TermList>& columns);
 
 // The steps of the fragment that change any of the globals.
 void add_steps(Explanation& explanation, Machine& machine, const Fragment& fragment,

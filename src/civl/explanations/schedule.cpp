@@ -13,7 +13,7 @@ namespace {
 using Kind = smt::Answer::Kind;
 
 constexpr std::size_t most_roots = 8;
-constexpr std::uint64_t effort_per_turn = 100'000;
+constexpr std::uint64_t effort_per_turn = 60'000;
 
 bool reaches(const Procedure* from, const std::vector<const Procedure*>& wanted,
              std::set<const Procedure*>& seen) {
@@ -161,10 +161,10 @@ Searched describe(const Sources& sources, const std::vector<Happening>& happenin
 
 // The shortest, with small values if it can have them.
 std::optional<Searched> extract(Machine& machine, Unfolding& unfolding, unsigned most_turns,
-                                const Ask& ask, const smt::Settings& settings) {
+                                const Ask& ask, std::uint64_t effort) {
   unsigned turns = 0;
   while (turns < most_turns &&
-         ask(unfolding.fails_within(turns), {}, settings).kind != Kind::satisfiable)
+         ask(unfolding.fails_within(turns), {}, effort).kind != Kind::satisfiable)
     ++turns;
   Explanation initial{.columns = {""}};
   add_globals(initial, machine, unfolding.globals_used(),
@@ -181,7 +181,7 @@ std::optional<Searched> extract(Machine& machine, Unfolding& unfolding, unsigned
   const Term fails = unfolding.fails_within(turns);
   for (Term formula :
        {machine.terms.all({fails, smt::all_within(machine.terms, shown, 20)}), fails}) {
-    const smt::Answer answer = ask(formula, probes, settings);
+    const smt::Answer answer = ask(formula, probes, effort);
     if (answer.kind != Kind::satisfiable || answer.values.empty()) continue;
     const std::vector<Happening> happenings =
         happenings_of(unfolding.events, answer.values.begin() + initial_probes);
@@ -199,22 +199,23 @@ Searched search_for_schedule(Machine& machine, const std::vector<Suspect>& suspe
   std::vector<Experiment> experiments = experiments_for(machine.layout, suspects);
   if (experiments.empty()) return {"none"};
   bool is_complete = true;
-  const smt::Settings settings{.effort = effort_per_turn * bounds.turns * bounds.threads,
-                               .use_models = true};
+  const std::uint64_t effort = effort_per_turn * bounds.turns * bounds.threads;
   for (Experiment& experiment : experiments) {
     is_complete &= experiment.roots.size() <= most_roots;
     experiment.roots.resize(std::min(experiment.roots.size(), most_roots));
-    for (unsigned threads = 1; threads <= bounds.threads; ++threads) {
+    bool is_stuck = false;
+ for (unsigned threads = 1; threads <= bounds.threads && !is_stuck; ++threads) {
       Unfolding unfolding(machine, experiment, threads);
       // Short executions are much the quickest to find.
       for (const unsigned turns : std::set{std::min(2U, bounds.turns), bounds.turns}) {
-        const Kind answer = ask(unfolding.fails_within(turns), {}, settings).kind;
+        const Kind answer = ask(unfolding.fails_within(turns), {}, effort).kind;
         if (answer == Kind::satisfiable) {
-          if (std::optional<Searched> found = extract(machine, unfolding, turns, ask, settings))
+          if (std::optional<Searched> found = extract(machine, unfolding, turns, ask, effort))
             return *found;
         }
-        is_complete &= answer == Kind::unsatisfiable && !unfolding.is_cut_short;
-        if (answer != Kind::unsatisfiable) break;
+        is_stuck = answer != Kind::unsatisfiable;
+        is_complete &= !is_stuck && !unfolding.is_cut_short;
+        if (is_stuck) break;
       }
     }
   }

@@ -24,7 +24,7 @@ struct Searched {
   std::optional<Timeline> timeline = {};
 };
 
-using Ask = std::function<smt::Answer(Term formula, const TermList& probes, const smt::Settings&)>;
+using Ask = std::function<smt::Answer(Term formula, const TermList& probes, std::uint64_t effort)>;
 
 // Looks for a shortest execution in which a claim is false, at the suspects' layers. With no
 // suspect, it looks at every layer, with and without preemption.

@@ -28,10 +28,10 @@ Unfolding::Unfolding(Machine& machine, const Experiment& experiment, unsigned ro
         start(root, number, terms_.equal(choice, terms_.integer(static_cast<std::int64_t>(i))));
     }
   }
-  State initial = machine.start(globals_at(terms_.integer(0)));
-  assume_program_invariants(machine, initial, experiment.layer);
-  const Holdings linear_globals = machine.permissions.of_globals(initial.globals, experiment.layer);
-  constraints_.push_back(machine.paths.since(nullptr, initial.facts));
+  const Store initial = globals_at(terms_.integer(0));
+  
+  const Holdings linear_globals = machine.permissions.of_globals(initial, experiment.layer);
+  
   constraints_.push_back(machine.permissions.sound(given_ + linear_globals));
   constraints_.push_back(machine.permissions.disjoint(given_ + sources_));
   if (!layout_.paper())
@@ -39,7 +39,7 @@ Unfolding::Unfolding(Machine& machine, const Experiment& experiment, unsigned ro
   for (const Variable* global : globals_used()) {
     if (global->initialiser)
       constraints_.push_back(
-          terms_.equal(initial.globals[global], machine.encoder.initial_store()[global]));
+          terms_.equal(initial[global], machine.encoder.initial_store()[global]));
     for (const auto& [index, after] : turns_) {
       const Term next =
           globals_at(terms_.arithmetic(Op::add, events[index].slot, terms_.integer(1)))[global];
@@ -101,7 +101,7 @@ void Unfolding::show_step(Span where, const VariableSet& assigned, const State& 
     if (variable->is_global()) {
       add_globals(shown, machine_, {variable}, {state.globals});
     } else if (state.locals.contains(variable)) {
-      shown.rows.push_back({variable->name, {state.locals.at(variable)}});
+      add_row(shown, machine_, {variable->name, {state.locals.at(variable)}});
     }
   }
 }
@@ -125,7 +125,9 @@ void Unfolding::test(const Claim& claim, Check check, const State& state) {
                                                            sources.quote(claim.written->span))
                                              : fmt::format("`{}` fails", sources.quote(claim.span)),
                     .columns = {""}};
-  if (claim.written) add_readings(shown, machine_, *claim.written, {*claim.context});
+  shown.condition = claim.written;
+ if (claim.written) shown.states = {*claim.context};
+ add_readings(shown, machine_);
   fail(std::move(shown), claim.condition, state);
 }
 

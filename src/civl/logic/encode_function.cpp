@@ -137,6 +137,7 @@ const smt::Symbol* Encoder::symbol_of(const Function& function, const TypeList& 
                    .range = sort_of(program_.types.instantiate(function.result, types))};
   for (const Variable* parameter : function.parameters)
     made.domain.push_back(sort_of(program_.types.instantiate(parameter->type, types)));
+  made.has_local_axioms = function.from_library && function.name.text.starts_with("Vec_");
   const auto [entry, is_new] = symbols_.try_emplace({&function, types});
   if (!is_new) return entry->second;
   const smt::Symbol* symbol = entry->second = terms_.new_symbol(std::move(made));

@@ -55,6 +55,7 @@ const smt::Sort* Encoder::sort_of(const Type* type) {
 
   smt::Sort* sort = terms_.new_sort(to_string(type));
   sorts_[type] = sort;
+  sort->has_local_axioms = type->is_builtin("Vec");
   if (!type->is_datatype()) return sort;
   for (const Function* constructor : type->declaration->constructors) {
     std::vector<std::pair<std::string, const smt::Sort*>> fields;
@@ -68,6 +69,11 @@ const smt::Sort* Encoder::sort_of(const Type* type) {
       sort->axioms.push_back(encode_apart(*axiom.clause.condition, type->arguments));
   }
   return sort;
+}
+
+const Type* Encoder::vector_type(Term value) const {
+  const auto found = std::ranges::find_if(sorts_, [&](const auto& entry) { return entry.second == value->sort && entry.first->is_builtin("Vec"); });
+  return found == sorts_.end() ? nullptr : found->first;
 }
 
 Term Encoder::fresh(const Variable& variable, const TypeList& types) {

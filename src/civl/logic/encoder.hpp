@@ -23,6 +23,8 @@ class Encoder {
 
   // encode_type.cpp
   const smt::Sort* sort_of(const Type* type);
+  // The type of the value, if it is a Vec.
+  const Type* vector_type(Term value) const;
   Term fresh(const Variable& variable, const TypeList& types = {});
   Store any_store();
   // A global with no initialiser may start with any value.

@@ -33,7 +33,8 @@ Explanation explain(Machine& machine, Check check, const Claim& claim, const Occ
     explanation.related = {{*occasion.place, occasion.situation}};
   }
   if (!occasion.note.empty()) explanation.notes = {occasion.note};
-  if (claim.written) add_readings(explanation, machine, *claim.written, {*claim.context});
+  explanation.condition = claim.written;
+ if (claim.written) explanation.states = {*claim.context};
   return explanation;
 }
 
@@ -119,8 +120,8 @@ void require_program_invariants(Machine& machine, Ledger& ledger, State& state, 
             .columns = {"before", "after"},
             .blames_step = true};
         add_steps(explanation, machine, state.fragment, reads);
-        add_readings(explanation, machine, *clause.condition,
-                     {machine.start(state.fragment.start), state});
+        explanation.condition = clause.condition;
+ explanation.states = {machine.start(state.fragment.start), state};
         return explanation;
       };
     }

@@ -93,10 +93,8 @@ class Pair {
           pair.begin_explanation("does not commute with", {"1, then 2", "2, then 1"});
       add_globals(explanation, *pair.machine_, written,
                   {pair.start_, ends[1].after, ends[2].after});
-      for (std::size_t run = 0; run < ends.size(); ++run) {
-        add_variables(explanation, fmt::format("{}: ", run % 2 + 1),
-                      (run % 2 ? second : first)->outputs, ends[run].outputs, run / 2 + 1);
-      }
+      add_variables(explanation, *pair.machine_, "1: ", first->outputs, {{}, ends[0].outputs, ends[2].outputs});
+      add_variables(explanation, *pair.machine_, "2: ", second->outputs, {{}, ends[1].outputs, ends[3].outputs});
       smt::Terms& terms = pair.machine_->terms;
       const Term possible = terms.all({ends[2].enabled, ends[3].enabled});
       if (!possible->is_true() && !possible->has_quantifier)
@@ -177,8 +175,7 @@ class Pair {
     if (&other != mover_)
       explanation.related = {{other.span, fmt::format("step {}", 1 + is_first)}};
     for (const int side : {0, 1}) {
-      add_variables(explanation, fmt::format("{}: ", side + 1), steps_[side]->inputs,
-                    values_of(steps_[side]->inputs, steps_[side]->threads[side].locals), 0);
+      add_variables(explanation, *machine_, fmt::format("{}: ", side + 1), steps_[side]->inputs, {values_of(steps_[side]->inputs, steps_[side]->threads[side].locals)});
     }
     return explanation;
   }
@@ -223,7 +220,7 @@ void check_alone(Machine& machine, const Store& start, const Step& step, Ledger&
             .message = fmt::format("{} can block, which {} must not", step.name,
                                    step.action->is_pure ? "a pure action" : "a left mover"),
             .columns = {"before"}};
-        add_variables(explanation, "", step.inputs, step.alone[0].inputs, 0);
+        add_variables(explanation, machine, "", step.inputs, {step.alone[0].inputs});
         add_globals(explanation, machine, step.mentions, {start});
         return explanation;
       };

@@ -118,10 +118,10 @@ void NonInterference::check(const Interferer& interferer, const Instance& instan
           .columns = {"before", "after"},
           .blames_step = true};
       add_steps(explanation, machine, interferer.end.fragment, part.reads);
-      std::vector<State> states(2, instance.thread);
-      states[0].globals = interferer.end.fragment.start;
-      states[1].globals = interferer.end.globals;
-      if (part.written) add_readings(explanation, machine, *part.written, states);
+      explanation.condition = part.written;
+      explanation.states.assign(2, instance.thread);
+      explanation.states[0].globals = interferer.end.fragment.start;
+      explanation.states[1].globals = interferer.end.globals;
       return explanation;
     };
   }

@@ -40,13 +40,12 @@ void compare(Explanation& explanation, Machine& machine, const Procedure& action
   explanation.columns = {
       "before", "after",
       effect.choices.size() > action.outputs.size() ? "the action could give" : "the action gives"};
-  add_variables(explanation, "", action.inputs, effect.inputs, 0);
+  add_variables(explanation, machine, "", action.inputs, {effect.inputs});
   VariableSet shown = after.fragment.written();
   shown.insert(effect.written.begin(), effect.written.end());
   std::erase_if(shown, [&](const Variable* global) { return !is_visible_above(global, layer); });
   add_globals(explanation, machine, shown, {after.fragment.start, after.globals, effect.after});
-  add_variables(explanation, "", action.outputs, outputs, 1);
-  add_variables(explanation, "", action.outputs, effect.outputs, 2);
+  add_variables(explanation, machine, "", action.outputs, {{}, outputs, effect.outputs});
   if (!effect.enabled->is_true() && !effect.enabled->has_quantifier)
     explanation.rows.push_back({"can run", {nullptr, nullptr, effect.enabled}});
   explanation.related.emplace_back(action.name.span, "the action");

@@ -27,7 +27,8 @@ struct Attempt {
 };
 constexpr Attempt portfolio[] = {
     {{.eagerness = 2}}, {{.follows_structure = true}}, {{}, true}, {{.use_simplex = true}}};
-constexpr std::uint64_t most_effort = 30'000'000;
+constexpr std::uint64_t most_effort = 5'000'000;
+constexpr std::uint64_t last_effort = 40'000'000;
 constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true},
                                        {{.effort = 300'000, .use_models = true}, true}};
 
@@ -55,7 +56,7 @@ std::vector<Outcome> Discharger::discharge(const std::vector<Obligation>& obliga
     if (i == 0 || obligation.group != obligations[i - 1].group ||
         batches.back().size() >= goals_in_query)
       batches.emplace_back();
-    for (Term goal : obligation.goals) batches.back().push_back({&obligation, &outcomes[i], goal});
+    for (Term goal : obligation.goals) batches.back().push_back({&obligation, &outcomes[i], goal, goal});
   }
   for (Goals& batch : batches) submit(std::move(batch), thorough, false);
   solvers_.wait([&] { show_progress(); });
@@ -107,9 +108,9 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
   const auto record = [&](const smt::Answer& answer) {
     const std::lock_guard lock(mutex_);
     for (const Goal& goal : goals) {
-      if (goal.outcome->fails()) continue;
+      if (!goal.outcome->holds()) continue;
       goal.outcome->answer = answer;
-      goal.outcome->failed_goal = goal.term;
+      goal.outcome->failed_goal = goal.whole;
     }
   };
   if (const std::optional<std::string> reason = budget_.exhausted())
@@ -131,7 +132,7 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
     const std::lock_guard lock(mutex_);
     parts.clear();
     for (Term part : split_goal(machine_.terms, goals[0].term))
-      parts.push_back({goals[0].obligation, goals[0].outcome, part});
+      parts.push_back({goals[0].obligation, goals[0].outcome, part, goals[0].whole});
   }
   if (!thorough && (answer.kind != Kind::exhausted || parts.size() == 1)) {
     if (answer.kind != Kind::broke) cache_.learn("not shown", digest);
@@ -151,7 +152,7 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
 }
 
 smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answer first) {
-  if (const std::lock_guard lock(mutex_); goal.outcome->fails()) return first;
+  if (const std::lock_guard lock(mutex_); !goal.outcome->holds()) return first;
   const Term lean = failure_of({goal}, false);
   const Term whole = failure_of({goal}, true);
   if (first.kind == Kind::satisfiable && lean == whole) return first;
@@ -171,6 +172,7 @@ smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answ
       if (first.kind == Kind::exhausted) first = attempt(how);
     }
   }
+  if (first.kind == Kind::exhausted) first = attempt({{.effort = last_effort}, true});
   if (first.kind == Kind::satisfiable && seed == 0) first.kind = Kind::gave_up;
   for (const Attempt& how : after_giving_up) {
     if (first.kind != Kind::gave_up) break;
@@ -232,26 +234,33 @@ std::vector<const Premise*> Discharger::contradictory(const std::vector<Premise>
   return found;
 }
 
-smt::Answer Discharger::ask(Term formula, const TermList& probes, smt::Settings settings) {
+smt::Answer Discharger::ask(const smt::Script& script, const smt::Settings& settings) {
   smt::Answer answer;
-  solvers_.submit(0, [&](smt::Solver& solver) {
-    answer = check(solver, write_script(machine_.terms, formula, probes), settings, {});
-  });
+  solvers_.submit(0, [&](smt::Solver& solver) { answer = check(solver, script, settings, {}); });
   solvers_.wait();
   return answer;
 }
 
-std::vector<std::string> Discharger::counterexample(const Obligation& obligation, Term goal,
-                                                    Term focus, const TermList& probes) {
+smt::Answer Discharger::find_model(Term formula, const TermList& probes, std::uint64_t effort) {
+  const smt::Script script = write_script(machine_.terms, formula, probes);
+  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3, .use_models = !script.is_local});
+  if (script.is_local && answer.kind == Kind::gave_up && answer.reason.empty()) answer.kind = Kind::satisfiable;
+  return answer;
+}
+
+std::vector<std::string> Discharger::counterexample(const Obligation& obligation, Term goal, Term focus, const TermList& probes) {
   if (probes.empty()) return {};
   smt::Terms& terms = machine_.terms;
   const Term fails = failure_of({{&obligation, nullptr, goal}}, false);
-  const Term focused = focus ? terms.all({fails, focus}) : fails;
-  for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}),
-                       terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
-    if (smt::Answer answer = ask(formula, probes, {.effort = 4 * first_effort});
-        !answer.values.empty())
-      return answer.values;
+  // The focus is one instance of the goal's denial, so the denial itself can go.
+  const Term focused = focus ? terms.all({failure_of({{&obligation, nullptr, terms.boolean(false)}}, false), focus, goal->op == smt::Op::forall ? focus : fails}) : fails;
+  const Term formulas[] = {terms.all({focused, smt::all_within(terms, probes, 9)}), terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails};
+  for (std::size_t i = 0; i < std::size(formulas); ++i) {
+    const smt::Answer answer = ask(write_script(terms, formulas[i], probes), {.effort = 4 * first_effort});
+    if (!answer.values.empty()) return answer.values;
+    // Looser bounds would take no less effort.
+    if (answer.kind != Kind::unsatisfiable && i > 0) break;
+    i += answer.kind != Kind::unsatisfiable;
   }
   return {};
 }

@@ -11,7 +11,7 @@
 namespace seriatim::civl {
 
 struct Outcome {
-  smt::Answer answer = {smt::Answer::Kind::unsatisfiable};  // The worst for any of its goals.
+  smt::Answer answer = {smt::Answer::Kind::unsatisfiable};  // For the first goal that is not proved.
   Term failed_goal = nullptr;
   bool used_solver = false;
   double seconds = 0;
@@ -39,7 +39,8 @@ class Discharger {
   // none.
   std::vector<std::string> counterexample(const Obligation& obligation, Term goal, Term focus,
                                           const TermList& probes);
-  smt::Answer ask(Term formula, const TermList& probes, smt::Settings settings);
+  // The answer is `satisfiable` only if the model satisfies the quantifiers too.
+  smt::Answer find_model(Term formula, const TermList& probes, std::uint64_t effort);
   smt::Script script_of(const Obligation& obligation);
 
   std::size_t queries() const { return queries_; }
@@ -49,9 +50,11 @@ class Discharger {
     const Obligation* obligation;
     Outcome* outcome;
     Term term;
+    Term whole;  // The goal of the obligation that it is a part of.
   };
   using Goals = std::vector<Goal>;
 
+  smt::Answer ask(const smt::Script& script, const smt::Settings& settings);
   Term failure_of(const Goals& goals, bool is_whole);
   void submit(Goals goals, bool thorough, bool is_urgent);
   void settle(smt::Solver& solver, const Goals& goals, bool thorough);

@@ -94,7 +94,7 @@ class Prover {
       gather_obligations(machine, proof);
     }
     Discharger discharger(machine, solvers, cache, budget_, options_.seed);
-    settle(proof, reduction, discharger);
+    settle(proof, reduction, machine, discharger);
     if (diagnostics_.size() == 0) stop_at_limit(budget_);
     if (memo && diagnostics_.size() == 0) memo->keep({proved_.obligations, assumed_to_end_}, cache);
     if (options_.search_threads > 0 && !budget_.exhausted() &&
@@ -103,12 +103,12 @@ class Prover {
   }
 
  private:
-  void settle(Proof& proof, const Reduction& reduction, Discharger& discharger) {
+  void settle(Proof& proof, const Reduction& reduction, Machine& machine, Discharger& discharger) {
     if (!options_.dump_folder.empty()) dump(proof.ledger.open, discharger);
     const std::vector<Outcome> outcomes = discharger.discharge(proof.ledger.open);
     for (const Origin& origin : reduction.failures) suspects_.push_back({origin, true});
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-      if (!outcomes[i].holds()) report_open(proof.ledger.open[i], outcomes[i], discharger);
+      if (!outcomes[i].holds()) report_open(proof.ledger.open[i], outcomes[i], machine, discharger);
     }
     report_vacuity(discharger.contradictory(proof.premises));
     report_hazards(proof.termination, discharger);
@@ -138,11 +138,10 @@ class Prover {
     }
   }
 
-  void report_open(const Obligation& obligation, const Outcome& outcome, Discharger& discharger) {
+  void report_open(const Obligation& obligation, const Outcome& outcome, Machine& machine, Discharger& discharger) {
     const bool lacks_power = outcome.answer.kind == Kind::gave_up &&
                              (is_old(version_) || !outcome.answer.reason.empty());
-    if (outcome.fails())
-      suspects_.push_back({obligation.origin, Check::commutativity <= obligation.check &&
+    if (outcome.answer.kind != Kind::broke) suspects_.push_back({obligation.origin, Check::commutativity <= obligation.check &&
                                                   obligation.check <= Check::nonblocking});
     if (!outcome.fails() || lacks_power) {
       if (budget_.exhausted()) return;
@@ -155,7 +154,10 @@ class Prover {
       if (is_old(version_)) finding.notes = {install_advice};
       return;
     }
-    const Explanation explanation = obligation.explain();
+    Explanation explanation = obligation.explain();
+    // What one fragment fails to match, it also fails to match before returning.
+    if (obligation.check == Check::refinement && !unmatched_.insert(explanation.where).second) return;
+    add_readings(explanation, machine, outcome.failed_goal);
     const bool has_values = ++explained_ <= most_explained;
     report::Finding finding =
         finding_of(explanation,
@@ -201,9 +203,7 @@ class Prover {
   }
 
   void search(Machine& machine, Discharger& discharger) {
-    const Ask ask = [&](Term formula, const TermList& probes, const smt::Settings& settings) {
-      return discharger.ask(formula, probes, settings);
-    };
+    const Ask ask = [&](Term formula, const TermList& probes, std::uint64_t effort) { return discharger.find_model(formula, probes, effort); };
     Searched searched = search_for_schedule(machine, suspects_,
                                             {options_.search_threads, options_.search_steps}, ask);
     proved_.schedule = std::move(searched.timeline);
@@ -221,6 +221,7 @@ class Prover {
   std::string version_;
   std::vector<Suspect> suspects_;
   std::vector<Span> assumed_to_end_;
+  std::set<Span> unmatched_;
   std::size_t explained_ = 0;
 };
 
