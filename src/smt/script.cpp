@@ -40,7 +40,7 @@ class Writer {
   Script write(const Terms& terms, Term formula, const TermList& probes) {
     require(formula);
     for (Term axiom : terms.general_axioms) require(axiom);
-    for (Term probe : probes) count(probe);
+    
     for (std::size_t i = 0; i < asserted_.size(); ++i) count(asserted_[i]);
 
     out_ = "(assert ";
@@ -53,17 +53,17 @@ class Writer {
       if (use.under_quantifier) defined.push_back(term);
     }
     out_ += "(and true";
-    for (Term term : defined) equate("$" + std::to_string(uses_[term].name), term, true);
-    for (std::size_t i = 0; i < probes.size(); ++i)
-      equate("|probe " + std::to_string(i) + '|', probes[i], false);
+    for (Term term : defined) equate(term);
     // The formula comes last, as a solver's heuristics expect of a goal.
     for (auto axiom = asserted_.rbegin(); axiom != asserted_.rend(); ++axiom) {
       out_ += "\n ";
       print(*axiom);
     }
     out_.append(lets + 2, ')');
-    return {declarations_ + out_ + '\n', probes.size(),
-            is_local_};
+    out_ += '\n';
+ const bool is_local = is_local_;
+ define_probes(probes);
+ return {declarations_ + out_, probes.size(), is_local};
   }
 
  private:
@@ -160,11 +160,30 @@ class Writer {
     return by_let;
   }
 
-  void equate(const std::string& constant, Term term, bool in_full) {
+  void equate(Term term) {
+    const std::string constant = '$' + std::to_string(uses_[term].name);
     declarations_ += "(declare-fun " + constant + " () " + term->sort->text + ")\n";
     out_ += "\n (= " + constant + ' ';
-    in_full ? print_in_full(term) : print(term);
+    print_in_full(term);
     out_ += ')';
+  }
+
+  // As abbreviations, which cost the solver nothing until it has a model.
+  void define_probes(const TermList& probes) {
+    uses_.clear();
+    closed_.clear();
+    for (Term probe : probes) count(probe);
+    const auto define = [&](const std::string& name, Term term) {
+      out_ += "(define-fun " + name + " () " + term->sort->text + ' ';
+      print(term);
+      out_ += ")\n";
+    };
+    for (Term term : closed_) {
+      if (uses_[term].count == 1) continue;
+      define('$' + std::to_string(++last_name_), term);
+      uses_[term].name = last_name_;
+    }
+    for (std::size_t i = 0; i < probes.size(); ++i) define("|probe " + std::to_string(i) + '|', probes[i]);
   }
 
   void print(Term term) {

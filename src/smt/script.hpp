@@ -16,8 +16,8 @@ struct Script {
   bool is_local = true;
 };
 
-// Asserts the formula, with only the declarations and axioms that it can reach. The constants
-// |probe 0|, |probe 1|... equal the probes, so that a model can be asked for their values.
+// Asserts the formula, with only the declarations and axioms that it can reach. The names
+// |probe 0|, |probe 1|... stand for the probes, so that a model can be asked for their values.
 Script write_script(const Terms& terms, Term formula, const TermList& probes = {});
 
 }  // namespace seriatim::smt

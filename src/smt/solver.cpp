@@ -32,9 +32,9 @@ std::string preamble_of(const Settings& settings) {
       "(set-option :model.completion true)(set-option :smt.mbqi {})(set-option :smt.random_seed {})"
       "(set-option :smt.qi.eager_threshold {})(set-option :auto_config {})(set-option "
       ":smt.case_split {})"
-      "(set-option :smt.arith.solver {})\n",
+      "(set-option :smt.arith.solver {})(set-option :smt.qi.lazy_threshold {})\n",
       settings.use_models, settings.seed, settings.eagerness, !settings.follows_structure,
-      settings.follows_structure ? 3 : 1, settings.use_simplex ? 2 : 6);
+      settings.follows_structure ? 3 : 1, settings.use_simplex ? 2 : 6, settings.patience);
 }
 
 // An error anywhere voids the answer: a solver that skipped a command answers another question.

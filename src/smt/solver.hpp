@@ -24,6 +24,7 @@ struct Settings {
   bool use_models = false;  // To instantiate quantifiers, as well as triggers.
   // How many instantiations deep it goes before it tries anything else.
   unsigned eagerness = 10;
+  unsigned patience = 20;  // And how deep before it gives up.
   bool follows_structure = false;  // Whether it splits cases as the formula is written.
   bool use_simplex = false;        // Z3's older solver for arithmetic.
 };

@@ -99,7 +99,8 @@ std::string vector_shown(std::vector<std::string>::const_iterator length) {
 
 void add_row(Explanation& explanation, Machine& machine, Explanation::Row row) {
   const auto same = [&](const Explanation::Row& other) { return other.name == row.name && other.indices == row.indices; };
-  if (explanation.rows.size() == most_rows || std::ranges::any_of(explanation.rows, same)) return;
+  const auto has_no_value = [](Term cell) { return cell && cell->has_quantifier; };
+ if (explanation.rows.size() == most_rows || std::ranges::any_of(row.cells, has_no_value) || std::ranges::any_of(explanation.rows, same)) return;
   const Type* vector = machine.encoder.vector_type(*std::ranges::find_if(row.cells, std::identity()));
   row.is_vector = vector != nullptr;
   for (Term cell : vector ? std::exchange(row.cells, {}) : TermList{}) {

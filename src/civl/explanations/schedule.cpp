@@ -159,38 +159,50 @@ Searched describe(const Sources& sources, const std::vector<Happening>& happenin
   return {"found", {}, std::move(finding), std::move(timeline)};
 }
 
-// The shortest, with small values if it can have them.
-std::optional<Searched> extract(Machine& machine, Unfolding& unfolding, unsigned most_turns,
-                                const Ask& ask, std::uint64_t effort) {
-  unsigned turns = 0;
-  while (turns < most_turns &&
-         ask(unfolding.fails_within(turns), {}, effort).kind != Kind::satisfiable)
-    ++turns;
-  Explanation initial{.columns = {""}};
-  add_globals(initial, machine, unfolding.globals_used(),
-              {unfolding.globals_at(machine.terms.integer(0))});
-  TermList probes = probes_of(initial);
-  const std::ptrdiff_t initial_probes = std::ssize(probes);
-  TermList shown = probes;
-  for (const Event& event : unfolding.events) {
-    const TermList own = probes_of(event.shown);
-    probes.insert(probes.end(), {event.reached, event.slot});
-    probes.insert(probes.end(), own.begin(), own.end());
-    shown.insert(shown.end(), own.begin(), own.end());
+// One unfolding, and the terms whose values say what happens in it.
+class Trial {
+ public:
+  Trial(Machine& machine, const Experiment& experiment, unsigned threads) : machine_(machine), unfolding_(machine, experiment, threads) {
+    add_globals(initial_, machine, unfolding_.globals_used(), {unfolding_.globals_at(machine.terms.integer(0))});
+    shown_ = probes_ = probes_of(initial_);
+    for (const Event& event : unfolding_.events) {
+      const TermList own = probes_of(event.shown);
+      probes_.insert(probes_.end(), {event.reached, event.slot});
+      probes_.insert(probes_.end(), own.begin(), own.end());
+      shown_.insert(shown_.end(), own.begin(), own.end());
+    }
   }
-  const Term fails = unfolding.fails_within(turns);
-  for (Term formula :
-       {machine.terms.all({fails, smt::all_within(machine.terms, shown, 20)}), fails}) {
-    const smt::Answer answer = ask(formula, probes, effort);
-    if (answer.kind != Kind::satisfiable || answer.values.empty()) continue;
-    const std::vector<Happening> happenings =
-        happenings_of(unfolding.events, answer.values.begin() + initial_probes);
-    if (!happenings.empty())
-      return describe(machine.layout.program.sources, happenings,
-                      values_shown(initial, answer.values, ", "));
+
+  bool is_cut_short() const { return unfolding_.is_cut_short; }
+
+  // If an execution fails, the answer is about a shortest one, with small values if it can have them.
+  smt::Answer run(unsigned turns, const Ask& ask, std::uint64_t effort) {
+    smt::Answer best = ask(unfolding_.fails_within(turns), probes_, effort);
+    const auto improves = [&](Term formula) {
+      smt::Answer better = ask(formula, probes_, effort / 2);
+      if (better.kind == Kind::satisfiable) best = better;
+      return better.kind == Kind::satisfiable;
+    };
+    if (best.kind != Kind::satisfiable) return best;
+    while (turns > 0 && improves(unfolding_.fails_within(turns - 1))) --turns;
+    improves(machine_.terms.all({unfolding_.fails_within(turns), smt::all_within(machine_.terms, shown_, 20)}));
+    return best;
   }
-  return std::nullopt;
-}
+
+  std::optional<Searched> read(const smt::Answer& answer) const {
+    if (answer.kind != Kind::satisfiable || answer.values.empty()) return std::nullopt;
+    const std::vector<Happening> happenings = happenings_of(unfolding_.events, answer.values.begin() + std::ssize(probes_of(initial_)));
+    if (happenings.empty()) return std::nullopt;
+    return describe(machine_.layout.program.sources, happenings, values_shown(initial_, answer.values, ", "));
+  }
+
+ private:
+  Machine& machine_;
+  Unfolding unfolding_;
+  Explanation initial_{.columns = {""}};
+  TermList probes_;
+  TermList shown_;
+};
 
 }  // namespace
 
@@ -203,20 +215,18 @@ Searched search_for_schedule(Machine& machine, const std::vector<Suspect>& suspe
   for (Experiment& experiment : experiments) {
     is_complete &= experiment.roots.size() <= most_roots;
     experiment.roots.resize(std::min(experiment.roots.size(), most_roots));
-    bool is_stuck = false;
- for (unsigned threads = 1; threads <= bounds.threads && !is_stuck; ++threads) {
-      Unfolding unfolding(machine, experiment, threads);
-      // Short executions are much the quickest to find.
-      for (const unsigned turns : std::set{std::min(2U, bounds.turns), bounds.turns}) {
-        const Kind answer = ask(unfolding.fails_within(turns), {}, effort).kind;
-        if (answer == Kind::satisfiable) {
-          if (std::optional<Searched> found = extract(machine, unfolding, turns, ask, effort))
-            return *found;
-        }
-        is_stuck = answer != Kind::unsatisfiable;
-        is_complete &= !is_stuck && !unfolding.is_cut_short;
-        if (is_stuck) break;
+    // Short executions are much the quickest to find.
+    std::deque<Trial> trials;
+    unsigned most_threads = bounds.threads;
+    for (unsigned turns = std::min(2U, bounds.turns); most_threads > 0; turns = std::min(turns * 2, bounds.turns)) {
+      for (unsigned threads = 1; threads <= most_threads; ++threads) {
+        Trial& trial = threads <= trials.size() ? trials[threads - 1] : trials.emplace_back(machine, experiment, threads);
+        const smt::Answer answer = trial.run(turns, ask, effort);
+        if (std::optional<Searched> found = trial.read(answer)) return *found;
+        if (answer.kind != Kind::unsatisfiable) most_threads = threads - 1;
+        is_complete &= answer.kind == Kind::unsatisfiable && !trial.is_cut_short();
       }
+      if (turns == bounds.turns) break;
     }
   }
   const std::string within = fmt::format("{} and {}", report::counted(bounds.threads, "thread"),

@@ -109,11 +109,11 @@ void Unfolding::show_step(Span where, const VariableSet& assigned, const State& 
 void Unfolding::fail(Explanation shown, Term holds, const State& state) {
   if (holds->is_true()) return;
   const Term flag = terms_.fresh("fails", terms_.boolean_sort());
-  const Term focus = shown.focus ? shown.focus : terms_.boolean(true);
+  
   constraints_.push_back(terms_.implies(
       flag,
       terms_.all({machine_.paths.since(nullptr, state.facts),
-                  terms_.equal(state.fragment.slot, last_slot_), terms_.negation(holds), focus})));
+                  terms_.equal(state.fragment.slot, last_slot_), shown.focus ? shown.focus : terms_.negation(holds)})));
   events.push_back(
       {Event::Kind::failure, thread_.number, flag, state.fragment.slot, flag, std::move(shown)});
 }
@@ -160,7 +160,7 @@ void Unfolding::end_fragment(State& state, Span where, bool returns) {
     }
   }
   for (const Clause& clause : layout_.program.invariants) {
-    if (!experiment_.is_preemptive && belongs_to(layout_, clause, experiment_.layer))
+    if (!experiment_.is_preemptive && is_at_risk(layout_, clause, experiment_.layer, state.fragment))
       test(claim_of(machine_, clause, state, state), Check::invariant, state);
   }
   const bool takes_turn = !state.fragment.writes.empty() || !state.fragment.committed->is_false();

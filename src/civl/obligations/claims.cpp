@@ -38,6 +38,10 @@ Explanation explain(Machine& machine, Check check, const Claim& claim, const Occ
   return explanation;
 }
 
+bool belongs_to(const Layout& layout, const Clause& invariant, int layer) {
+  return std::clamp(invariant.visible_up_to, layout.layers.front(), layout.layers.back()) == layer;
+}
+
 }  // namespace
 
 Claim claim_of(Machine& machine, const Clause& clause, const State& context, State& into) {
@@ -90,8 +94,9 @@ void require(Machine& machine, Ledger& ledger, Check check, State& state, const 
   }
 }
 
-bool belongs_to(const Layout& layout, const Clause& invariant, int layer) {
-  return std::clamp(invariant.visible_up_to, layout.layers.front(), layout.layers.back()) == layer;
+bool is_at_risk(const Layout& layout, const Clause& invariant, int layer, const Fragment& fragment) {
+  const VariableSet reads = globals_in(*invariant.condition);
+  return belongs_to(layout, invariant, layer) && std::ranges::any_of(fragment.writes, [&](const Write& write) { return reads.contains(write.global); });
 }
 
 void assume_program_invariants(Machine& machine, State& state, int layer) {
@@ -103,23 +108,19 @@ void assume_program_invariants(Machine& machine, State& state, int layer) {
 
 void require_program_invariants(Machine& machine, Ledger& ledger, State& state, int layer,
                                 const Procedure& thread) {
-  if (machine.layout.program.invariants.empty()) return;
-  const VariableSet written = state.fragment.written();
+  
   for (const Clause& clause : machine.layout.program.invariants) {
-    const VariableSet reads = globals_in(*clause.condition);
-    if (!belongs_to(machine.layout, clause, layer) ||
-        std::ranges::find_first_of(reads, written) == reads.end())
-      continue;
+    if (!is_at_risk(machine.layout, clause, layer, state.fragment)) continue;
     const Term holds = machine.condition(clause, state, state);
     if (Obligation* open = ledger.add(Check::invariant, clause.span, state.facts, holds)) {
-      open->explain = [&machine, &clause, &thread, state, reads] {
+      open->explain = [&machine, &clause, &thread, state] {
         Explanation explanation{
             .where = clause.span,
             .message = fmt::format("in `{}` can break the invariant `{}`", thread.name.text,
                                    machine.layout.program.sources.quote(clause.condition->span)),
             .columns = {"before", "after"},
             .blames_step = true};
-        add_steps(explanation, machine, state.fragment, reads);
+        add_steps(explanation, machine, state.fragment, globals_in(*clause.condition));
         explanation.condition = clause.condition;
  explanation.states = {machine.start(state.fragment.start), state};
         return explanation;

@@ -243,7 +243,7 @@ smt::Answer Discharger::ask(const smt::Script& script, const smt::Settings& sett
 
 smt::Answer Discharger::find_model(Term formula, const TermList& probes, std::uint64_t effort) {
   const smt::Script script = write_script(machine_.terms, formula, probes);
-  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3, .use_models = !script.is_local});
+  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3, .use_models = !script.is_local, .follows_structure = true});
   if (script.is_local && answer.kind == Kind::gave_up && answer.reason.empty()) answer.kind = Kind::satisfiable;
   return answer;
 }
@@ -254,13 +254,12 @@ std::vector<std::string> Discharger::counterexample(const Obligation& obligation
   const Term fails = failure_of({{&obligation, nullptr, goal}}, false);
   // The focus is one instance of the goal's denial, so the denial itself can go.
   const Term focused = focus ? terms.all({failure_of({{&obligation, nullptr, terms.boolean(false)}}, false), focus, goal->op == smt::Op::forall ? focus : fails}) : fails;
-  const Term formulas[] = {terms.all({focused, smt::all_within(terms, probes, 9)}), terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails};
-  for (std::size_t i = 0; i < std::size(formulas); ++i) {
-    const smt::Answer answer = ask(write_script(terms, formulas[i], probes), {.effort = 4 * first_effort});
-    if (!answer.values.empty()) return answer.values;
-    // Looser bounds would take no less effort.
-    if (answer.kind != Kind::unsatisfiable && i > 0) break;
-    i += answer.kind != Kind::unsatisfiable;
+  for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}), terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
+    const smt::Script script = write_script(terms, formula, probes);
+    smt::Answer answer = ask(script, {.effort = first_effort});
+    // Where instances never run out, values that satisfy the first of them are the best to be had.
+    if (answer.kind == Kind::exhausted) answer = ask(script, {.effort = 2 * first_effort, .eagerness = 2, .patience = 2});
+    if (answer.kind != Kind::unsatisfiable) return answer.values;
   }
   return {};
 }
