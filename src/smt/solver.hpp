@@ -15,6 +15,9 @@ class Process;
 
 namespace seriatim::smt {
 
+// How the solver picks its next case. The numbers are those of Z3's option smt.case_split.
+enum class Splitting { by_activity = 1, as_written = 3, from_goal = 5 };
+
 struct Settings {
   // Z3's own count of work, which unlike time is the same on a busy machine.
   std::uint64_t effort = 0;
@@ -25,7 +28,7 @@ struct Settings {
   // How many instantiations deep it goes before it tries anything else.
   unsigned eagerness = 10;
   unsigned patience = 20;  // And how deep before it gives up.
-  bool follows_structure = false;  // Whether it splits cases as the formula is written.
+  Splitting splitting = Splitting::by_activity;
   bool use_simplex = false;        // Z3's older solver for arithmetic.
 };
 

@@ -13,6 +13,7 @@ namespace {
 using Kind = smt::Answer::Kind;
 
 constexpr std::size_t most_roots = 8;
+constexpr std::size_t widest_step = 48;
 constexpr std::uint64_t effort_per_turn = 60'000;
 
 bool reaches(const Procedure* from, const std::vector<const Procedure*>& wanted,
@@ -133,7 +134,7 @@ Searched describe(const Sources& sources, const std::vector<Happening>& happenin
     const std::string values =
         shown.columns.size() == 1 ? values_shown(shown, happening.values, "\n  ") : "";
     const std::string quoted = sources.quote(shown.where);
-    const std::string text = !fails ? shown.message : "✗ " + (quoted == "}" ? "return" : quoted);
+    const std::string text = !fails ? report::shortened(shown.message, widest_step) : "✗ " + (quoted == "}" ? "return" : quoted);
     steps.push_back(
         {lane->second, values.empty() ? text : text + "\n  " + values, sources.place(shown.where)});
     const report::Location where = sources.locate(shown.where);

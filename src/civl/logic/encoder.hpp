@@ -81,6 +81,7 @@ class Encoder {
   std::unordered_multimap<const Function*, Subject> subjects_;
   std::unordered_set<const Function*> in_triggers_;
   std::vector<std::pair<Span, Term>> axioms_;
+  std::unordered_map<std::string_view, const Function*> library_;
   Values constants_;
   std::vector<std::pair<const Variable*, Term>> bound_;
   int depth_ = 0;  // How many binders enclose the expression being encoded.

@@ -83,7 +83,11 @@ void Permissions::split(const Holding& holding, TypeList& enclosing, std::vector
 std::vector<Permissions::Piece> Permissions::pieces_of(const Holdings& holdings) {
   std::vector<Piece> pieces;
   TypeList enclosing;
-  for (const Holding& holding : holdings) split(holding, enclosing, pieces);
+  for (const Holding& holding : holdings) {
+    const auto [known, is_new] = pieces_.try_emplace(holding);
+    if (is_new) split(holding, enclosing, known->second);
+    pieces.insert(pieces.end(), known->second.begin(), known->second.end());
+  }
   return pieces;
 }
 

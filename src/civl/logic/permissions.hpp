@@ -42,6 +42,7 @@ class Permissions {
   smt::Terms& terms_;
   Encoder& encoder_;
   VariableSet linear_globals_;
+  std::map<Holding, std::vector<Piece>> pieces_;
 };
 
 Holdings operator+(Holdings some, const Holdings& more);

@@ -13,7 +13,7 @@ struct Holding {
   Term value = nullptr;
   Term when = nullptr;
 
-  bool operator==(const Holding&) const = default;
+  auto operator<=>(const Holding&) const = default;
 };
 using Holdings = std::vector<Holding>;
 

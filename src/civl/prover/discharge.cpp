@@ -26,7 +26,7 @@ struct Attempt {
   bool is_whole = false;
 };
 constexpr Attempt portfolio[] = {
-    {{.eagerness = 2}}, {{.follows_structure = true}}, {{}, true}, {{.use_simplex = true}}};
+    {{.eagerness = 2}}, {{.splitting = smt::Splitting::from_goal}}, {{.splitting = smt::Splitting::as_written}}, {{}, true}, {{.use_simplex = true}}};
 constexpr std::uint64_t most_effort = 5'000'000;
 constexpr std::uint64_t last_effort = 40'000'000;
 constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true},
@@ -198,9 +198,8 @@ void Discharger::show_progress() {
 }
 
 // Premises share no variable, so one query that is not refuted clears many.
-void Discharger::find_contradictions(std::vector<const Premise*> premises,
-                                     std::vector<const Premise*>& found) {
-  solvers_.submit(0, [this, premises = std::move(premises), &found](smt::Solver& solver) {
+void Discharger::find_contradictions(std::vector<const Premise*> premises) {
+  solvers_.submit(0, [this, premises = std::move(premises)](smt::Solver& solver) {
     TermList formulas;
     for (const Premise* premise : premises) formulas.push_back(premise->formula);
     std::unique_lock lock(mutex_);
@@ -209,29 +208,33 @@ void Discharger::find_contradictions(std::vector<const Premise*> premises,
     const smt::Script script = write_script(machine_.terms, all);
     const std::string digest = smt::digest(script.text);
     if (cache_.knows("not refuted", digest)) return;
-    const Kind answer = check(solver, script, {.effort = consistency_effort}, {}).kind;
+    const Kind answer = premises.size() > 1 && cache_.knows("hard", digest) ? Kind::exhausted : check(solver, script, {.effort = consistency_effort}, {}).kind;
+    if (budget_.exhausted()) return;
     if (premises.size() > 1 && (answer == Kind::unsatisfiable || answer == Kind::exhausted)) {
-      for (const Premise* premise : premises) find_contradictions({premise}, found);
+      cache_.learn("hard", digest);
+      for (const Premise* premise : premises) find_contradictions({premise});
     } else if (answer == Kind::unsatisfiable) {
       lock.lock();
-      found.push_back(premises[0]);
-    } else if (answer != Kind::broke && !budget_.exhausted()) {
+      contradictory_.push_back(premises[0]);
+    } else if (answer != Kind::broke) {
       cache_.learn("not refuted", digest);
     }
   });
 }
 
-std::vector<const Premise*> Discharger::contradictory(const std::vector<Premise>& premises) {
-  std::vector<const Premise*> found;
+void Discharger::examine(const std::vector<Premise>& premises) {
   std::vector<const Premise*> batch;
   for (const Premise& premise : premises) {
     if (!premise.formula->is_true()) batch.push_back(&premise);
-    if (batch.size() == premises_in_query) find_contradictions(std::exchange(batch, {}), found);
+    if (batch.size() == premises_in_query) find_contradictions(std::exchange(batch, {}));
   }
-  if (!batch.empty()) find_contradictions(batch, found);
+  if (!batch.empty()) find_contradictions(batch);
+}
+
+std::vector<const Premise*> Discharger::contradictory() {
   solvers_.wait();
-  std::ranges::sort(found);
-  return found;
+  std::ranges::sort(contradictory_);
+  return contradictory_;
 }
 
 smt::Answer Discharger::ask(const smt::Script& script, const smt::Settings& settings) {
@@ -243,7 +246,7 @@ smt::Answer Discharger::ask(const smt::Script& script, const smt::Settings& sett
 
 smt::Answer Discharger::find_model(Term formula, const TermList& probes, std::uint64_t effort) {
   const smt::Script script = write_script(machine_.terms, formula, probes);
-  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3, .use_models = !script.is_local, .follows_structure = true});
+  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3, .use_models = !script.is_local, .splitting = smt::Splitting::as_written});
   if (script.is_local && answer.kind == Kind::gave_up && answer.reason.empty()) answer.kind = Kind::satisfiable;
   return answer;
 }
@@ -258,7 +261,7 @@ std::vector<std::string> Discharger::counterexample(const Obligation& obligation
     const smt::Script script = write_script(terms, formula, probes);
     smt::Answer answer = ask(script, {.effort = first_effort});
     // Where instances never run out, values that satisfy the first of them are the best to be had.
-    if (answer.kind == Kind::exhausted) answer = ask(script, {.effort = 2 * first_effort, .eagerness = 2, .patience = 2});
+    if (answer.kind == Kind::exhausted) answer = ask(script, {.effort = 2 * first_effort, .eagerness = 1, .patience = 1});
     if (answer.kind != Kind::unsatisfiable) return answer.values;
   }
   return {};

@@ -33,8 +33,9 @@ class Discharger {
 
   // Unless it is `thorough`, a goal gets one short attempt, and a failure is remembered too.
   std::vector<Outcome> discharge(const std::vector<Obligation>& obligations, bool thorough = true);
-  // The premises that the solver finds to be contradictory.
-  std::vector<const Premise*> contradictory(const std::vector<Premise>& premises);
+  // Starts to look for contradictions in the premises, whenever a solver has nothing else to do.
+  void examine(const std::vector<Premise>& premises);
+  std::vector<const Premise*> contradictory();
   // The probes' values in a state where the goal fails, small ones if possible. Empty if there are
   // none.
   std::vector<std::string> counterexample(const Obligation& obligation, Term goal, Term focus,
@@ -61,8 +62,7 @@ class Discharger {
   smt::Answer persist(smt::Solver& solver, const Goal& goal, smt::Answer first);
   smt::Answer check(smt::Solver& solver, const smt::Script& script, smt::Settings settings,
                     const Goals& goals);
-  void find_contradictions(std::vector<const Premise*> premises,
-                           std::vector<const Premise*>& found);
+  void find_contradictions(std::vector<const Premise*> premises);
   void show_progress();
 
   Machine& machine_;
@@ -75,6 +75,7 @@ class Discharger {
 
   std::mutex mutex_;  // For building terms, for outcomes, and for what follows.
   std::size_t unsettled_ = 0;
+  std::vector<const Premise*> contradictory_;
   std::multimap<double, const Obligation*> running_;  // By when they started.
 };
 

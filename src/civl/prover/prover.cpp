@@ -105,12 +105,13 @@ class Prover {
  private:
   void settle(Proof& proof, const Reduction& reduction, Machine& machine, Discharger& discharger) {
     if (!options_.dump_folder.empty()) dump(proof.ledger.open, discharger);
+    discharger.examine(proof.premises);
     const std::vector<Outcome> outcomes = discharger.discharge(proof.ledger.open);
     for (const Origin& origin : reduction.failures) suspects_.push_back({origin, true});
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
       if (!outcomes[i].holds()) report_open(proof.ledger.open[i], outcomes[i], machine, discharger);
     }
-    report_vacuity(discharger.contradictory(proof.premises));
+    report_vacuity(discharger.contradictory());
     report_hazards(proof.termination, discharger);
     trust_to_end(assumed_to_end_);
     proof.ledger.tally(Check::reduction).by_inspection += reduction.checked;
