@@ -40,7 +40,7 @@ class Writer {
   Script write(const Terms& terms, Term formula, const TermList& probes) {
     require(formula);
     for (Term axiom : terms.general_axioms) require(axiom);
-    
+
     for (std::size_t i = 0; i < asserted_.size(); ++i) count(asserted_[i]);
 
     out_ = "(assert ";
@@ -61,9 +61,9 @@ class Writer {
     }
     out_.append(lets + 2, ')');
     out_ += '\n';
- const bool is_local = is_local_;
- define_probes(probes);
- return {declarations_ + out_, probes.size(), is_local};
+    const bool is_local = is_local_;
+    define_probes(probes);
+    return {declarations_ + out_, probes.size(), is_local};
   }
 
  private:
@@ -83,7 +83,8 @@ class Writer {
   // Whether asserting the formula, or denying it, says something of every value.
   bool is_universal(Term formula, bool asserted) {
     if (!formula->has_quantifier || !examined_.emplace(formula, asserted).second) return false;
-    if (formula->is_quantifier()) return (formula->op == Op::forall) == asserted || is_universal(formula->body(), asserted);
+    if (formula->is_quantifier())
+      return (formula->op == Op::forall) == asserted || is_universal(formula->body(), asserted);
     if (formula->op < Op::negation || formula->op > Op::implication) return true;
     for (std::size_t i = 0; i < formula->arguments.size(); ++i) {
       const bool flips = formula->op == Op::negation || (formula->op == Op::implication && i == 0);
@@ -183,7 +184,8 @@ class Writer {
       define('$' + std::to_string(++last_name_), term);
       uses_[term].name = last_name_;
     }
-    for (std::size_t i = 0; i < probes.size(); ++i) define("|probe " + std::to_string(i) + '|', probes[i]);
+    for (std::size_t i = 0; i < probes.size(); ++i)
+      define("|probe " + std::to_string(i) + '|', probes[i]);
   }
 
   void print(Term term) {

@@ -11,8 +11,8 @@ struct Script {
   // the formula alone, and can be its key in a cache.
   std::string text;
   std::size_t probes = 0;
-  // Whether each universal fact is a local axiom: one whose instances at the terms of a query are all
-  // that a model needs. Then a solver that has run out of instances has found a model.
+  // Whether each universal fact is a local axiom: one whose instances at the terms of a query are
+  // all that a model needs. Then a solver that has run out of instances has found a model.
   bool is_local = true;
 };
 

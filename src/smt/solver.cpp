@@ -33,7 +33,9 @@ std::string preamble_of(const Settings& settings) {
       "(set-option :smt.qi.eager_threshold {})(set-option :auto_config {})(set-option "
       ":smt.case_split {})"
       "(set-option :smt.arith.solver {})(set-option :smt.qi.lazy_threshold {})\n",
-      settings.use_models, settings.seed, settings.eagerness, settings.splitting == Splitting::by_activity, static_cast<int>(settings.splitting), settings.use_simplex ? 2 : 6, settings.patience);
+      settings.use_models, settings.seed, settings.eagerness,
+      settings.splitting == Splitting::by_activity, static_cast<int>(settings.splitting),
+      settings.use_simplex ? 2 : 6, settings.patience);
 }
 
 // An error anywhere voids the answer: a solver that skipped a command answers another question.

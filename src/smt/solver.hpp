@@ -29,7 +29,7 @@ struct Settings {
   unsigned eagerness = 10;
   unsigned patience = 20;  // And how deep before it gives up.
   Splitting splitting = Splitting::by_activity;
-  bool use_simplex = false;        // Z3's older solver for arithmetic.
+  bool use_simplex = false;  // Z3's older solver for arithmetic.
 };
 
 struct Answer {

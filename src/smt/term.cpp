@@ -225,7 +225,8 @@ Term Terms::lambda(const TermList& indices, Term body) {
   key.push_back(shape);
   const Symbol*& function = tables_->lambdas[key];
   if (!function) {
-    Symbol made{.name = "lambda", .range = array_sort(sorts), .has_local_axioms = true, .is_lambda = true};
+    Symbol made{
+        .name = "lambda", .range = array_sort(sorts), .has_local_axioms = true, .is_lambda = true};
     for (Term hole : cutter.holes) made.domain.push_back(hole->sort);
     function = new_symbol(std::move(made));
     standard.insert(standard.begin(), apply(function, cutter.holes));

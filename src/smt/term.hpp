@@ -45,7 +45,7 @@ struct Symbol {
   int constructor = 0;  // For the parts of a datatype: which constructor, and which of its fields.
   int field = 0;
   std::vector<std::string> pools;  // For a variable: where to find terms to instantiate it with.
-  bool has_local_axioms = false;  // See Script::is_local.
+  bool has_local_axioms = false;   // See Script::is_local.
   bool is_lambda = false;          // Then its one axiom is its definition.
   mutable TermList axioms;         // Sent with each query that mentions the symbol.
 };

@@ -65,14 +65,16 @@ TEST_F(Prove, AMissingYieldShowsTheMoversAndTheLostUpdate) {
 }
 
 TEST_F(Prove, ValuesAreThoseOfTheConjunctThatFails) {
-  expect(prove("var m: [int]int; function Fine(a: [int]int): bool { a[0] >= 0 && (forall i :: i > 8 ==> a[i] == 0) }\n"
+  expect(prove("var m: [int]int; function Fine(a: [int]int): bool { a[0] >= 0 && (forall i :: i > "
+               "8 ==> a[i] == 0) }\n"
                "procedure P() requires Fine(m); ensures Fine(m); { m[9] := 4; }"),
          1, {"this is the part that fails", "i    │ 9", "a[i] │ 4"});
 }
 
 TEST_F(Prove, VectorsAreShownAndSearched) {
-  expect(prove("var v: Vec int := Vec_Empty(); procedure Push() atomic [v := Vec_Append(v, 1);]; { v := Vec_Append(v, 2); }"), 1,
-         {"the program is wrong", "v │ []     │ [2]   │ [1]"});
+  expect(prove("var v: Vec int := Vec_Empty(); procedure Push() atomic [v := Vec_Append(v, 1);]; { "
+               "v := Vec_Append(v, 2); }"),
+         1, {"the program is wrong", "v │ []     │ [2]   │ [1]"});
 }
 
 TEST_F(Prove, JsonCountsObligationsAndListsWhatIsTrusted) {

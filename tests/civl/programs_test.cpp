@@ -26,7 +26,9 @@ void PrintTo(const Case& each, std::ostream* out) { *out << each.name; }
 
 std::set<fs::path> files_in(const std::string& folder) {
   std::set<fs::path> files(fs::recursive_directory_iterator(folder), {});
-  std::erase_if(files, [](const fs::path& path) { return path.extension() != ".civl" && path.extension() != ".bpl"; });
+  std::erase_if(files, [](const fs::path& path) {
+    return path.extension() != ".civl" && path.extension() != ".bpl";
+  });
   return files;
 }
 

@@ -106,7 +106,7 @@ TEST(Fuzzing, NoTextCrashesTheProver) {
     for (const auto& entry : std::set<std::filesystem::path>(
              std::filesystem::directory_iterator(source_path(folder)), {})) {
       if (entry.extension() != ".civl" && entry.extension() != ".bpl") continue;
- const std::string text = system::read_file(entry);
+      const std::string text = system::read_file(entry);
       const std::size_t first = text.find("////");
       if (first == std::string::npos) samples.push_back({entry, text});
       for (std::size_t at = first, next = 0; at != std::string::npos; at = next) {

@@ -71,7 +71,8 @@ void add_cells(Explanation& explanation, Machine& machine, const Explanation::Ro
   }
 }
 
-// The part of the expression that is the failed conjunct, or null. Parameters are bound in `states`.
+// The part of the expression that is the failed conjunct, or null. Parameters are bound in
+// `states`.
 const Expr* narrowed(Machine& machine, const Expr& expr, Term failed, std::vector<State>& states) {
   const TermList conjuncts = smt::conjuncts_in(machine.value(expr, states.back()));
   if (std::ranges::count(conjuncts, failed) == 0) return nullptr;
@@ -79,10 +80,13 @@ const Expr* narrowed(Machine& machine, const Expr& expr, Term failed, std::vecto
     const Expr* part = narrowed(machine, *expr.operands[0], failed, states);
     return part ? part : narrowed(machine, *expr.operands[1], failed, states);
   }
-  if (expr.kind != Kind::apply || !expr.function->body || expr.function->from_library || conjuncts.size() == 1 || !expr.type_arguments.empty()) return &expr;
+  if (expr.kind != Kind::apply || !expr.function->body || expr.function->from_library ||
+      conjuncts.size() == 1 || !expr.type_arguments.empty())
+    return &expr;
   for (State& state : states) {
     const TermList arguments = machine.encoder.encode(expr.operands, state.scope());
-    for (std::size_t i = 0; i < arguments.size(); ++i) state.locals[expr.function->parameters[i]] = arguments[i];
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      state.locals[expr.function->parameters[i]] = arguments[i];
   }
   const Expr* part = narrowed(machine, *expr.function->body, failed, states);
   return part ? part : &expr;
@@ -91,21 +95,29 @@ const Expr* narrowed(Machine& machine, const Expr& expr, Term failed, std::vecto
 std::string vector_shown(std::vector<std::string>::const_iterator length) {
   const long count = std::atol(length->c_str());
   std::string text;
-  for (long i = 1; i <= std::min<long>(count, elements_shown); ++i) text += (i > 1 ? ", " : "") + length[i];
+  for (long i = 1; i <= std::min<long>(count, elements_shown); ++i)
+    text += (i > 1 ? ", " : "") + length[i];
   return count > elements_shown ? fmt::format("[{}, … {} in all]", text, count) : '[' + text + ']';
 }
 
 }  // namespace
 
 void add_row(Explanation& explanation, Machine& machine, Explanation::Row row) {
-  const auto same = [&](const Explanation::Row& other) { return other.name == row.name && other.indices == row.indices; };
+  const auto same = [&](const Explanation::Row& other) {
+    return other.name == row.name && other.indices == row.indices;
+  };
   const auto has_no_value = [](Term cell) { return cell && cell->has_quantifier; };
- if (explanation.rows.size() == most_rows || std::ranges::any_of(row.cells, has_no_value) || std::ranges::any_of(explanation.rows, same)) return;
-  const Type* vector = machine.encoder.vector_type(*std::ranges::find_if(row.cells, std::identity()));
+  if (explanation.rows.size() == most_rows || std::ranges::any_of(row.cells, has_no_value) ||
+      std::ranges::any_of(explanation.rows, same))
+    return;
+  const Type* vector =
+      machine.encoder.vector_type(*std::ranges::find_if(row.cells, std::identity()));
   row.is_vector = vector != nullptr;
   for (Term cell : vector ? std::exchange(row.cells, {}) : TermList{}) {
     row.cells.push_back(cell ? machine.encoder.field_of(vector, cell, "len") : nullptr);
-    for (int i = 0; cell && i < elements_shown; ++i) row.cells.push_back(machine.terms.select({machine.encoder.field_of(vector, cell, "contents"), machine.terms.integer(i)}));
+    for (int i = 0; cell && i < elements_shown; ++i)
+      row.cells.push_back(machine.terms.select(
+          {machine.encoder.field_of(vector, cell, "contents"), machine.terms.integer(i)}));
   }
   explanation.rows.push_back(std::move(row));
 }
@@ -115,7 +127,8 @@ void add_readings(Explanation& explanation, Machine& machine, Term failed) {
   std::vector<State> states = std::move(explanation.states);
   const Expr* part = failed ? narrowed(machine, *explanation.condition, failed, states) : nullptr;
   if (!part) part = explanation.condition;
-  if (part != explanation.condition) explanation.related.emplace_back(part->span, "this is the part that fails");
+  if (part != explanation.condition)
+    explanation.related.emplace_back(part->span, "this is the part that fails");
   const Expr* shown = part;
   for (; shown->kind == Kind::forall; shown = shown->operands.back()) {
     for (const Variable* variable : shown->bound) {
@@ -123,7 +136,8 @@ void add_readings(Explanation& explanation, Machine& machine, Term failed) {
       for (State& state : states) state.locals[variable] = witness;
     }
   }
-  if (shown != part) explanation.focus = machine.terms.negation(machine.value(*shown, states.back()));
+  if (shown != part)
+    explanation.focus = machine.terms.negation(machine.value(*shown, states.back()));
   read(explanation, machine, *shown, states, false);
 }
 
@@ -136,10 +150,12 @@ void add_globals(Explanation& explanation, Machine& machine, const VariableSet& 
   }
 }
 
-void add_variables(Explanation& explanation, Machine& machine, const std::string& prefix, const std::vector<Variable*>& variables, const std::vector<TermList>& columns) {
+void add_variables(Explanation& explanation, Machine& machine, const std::string& prefix,
+                   const std::vector<Variable*>& variables, const std::vector<TermList>& columns) {
   for (std::size_t i = 0; i < variables.size(); ++i) {
     TermList cells(explanation.columns.size());
-    for (std::size_t column = 0; column < columns.size(); ++column) cells[column] = columns[column].empty() ? nullptr : columns[column][i];
+    for (std::size_t column = 0; column < columns.size(); ++column)
+      cells[column] = columns[column].empty() ? nullptr : columns[column][i];
     add_row(explanation, machine, {prefix + variables[i]->name, std::move(cells)});
   }
 }
@@ -173,7 +189,9 @@ std::vector<std::vector<std::string>> rows_of(const Explanation& explanation,
     if (!row.indices.empty()) line[0] += ']';
     for (std::size_t i = 0; i < row.cells.size();) {
       const int width = !row.cells[i] ? 0 : row.is_vector ? 1 + elements_shown : 1;
-      line.push_back(width == 0 ? "" : report::shortened(row.is_vector ? vector_shown(value) : *value, widest_value));
+      line.push_back(width == 0 ? ""
+                                : report::shortened(row.is_vector ? vector_shown(value) : *value,
+                                                    widest_value));
       value += width;
       i += std::max(width, 1);
     }

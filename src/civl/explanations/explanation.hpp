@@ -39,8 +39,8 @@ struct Explanation {
   bool blames_step = false;
 };
 
-// Adds a row for each variable, cell and field that the condition reads. If the conjunct that fails is
-// known, it narrows down to that, even inside functions.
+// Adds a row for each variable, cell and field that the condition reads. If the conjunct that fails
+// is known, it narrows down to that, even inside functions.
 void add_readings(Explanation& explanation, Machine& machine, Term failed = nullptr);
 
 // A row, unless it is there already or there are too many.

@@ -134,7 +134,8 @@ Searched describe(const Sources& sources, const std::vector<Happening>& happenin
     const std::string values =
         shown.columns.size() == 1 ? values_shown(shown, happening.values, "\n  ") : "";
     const std::string quoted = sources.quote(shown.where);
-    const std::string text = !fails ? report::shortened(shown.message, widest_step) : "✗ " + (quoted == "}" ? "return" : quoted);
+    const std::string text = !fails ? report::shortened(shown.message, widest_step)
+                                    : "✗ " + (quoted == "}" ? "return" : quoted);
     steps.push_back(
         {lane->second, values.empty() ? text : text + "\n  " + values, sources.place(shown.where)});
     const report::Location where = sources.locate(shown.where);
@@ -163,8 +164,10 @@ Searched describe(const Sources& sources, const std::vector<Happening>& happenin
 // One unfolding, and the terms whose values say what happens in it.
 class Trial {
  public:
-  Trial(Machine& machine, const Experiment& experiment, unsigned threads) : machine_(machine), unfolding_(machine, experiment, threads) {
-    add_globals(initial_, machine, unfolding_.globals_used(), {unfolding_.globals_at(machine.terms.integer(0))});
+  Trial(Machine& machine, const Experiment& experiment, unsigned threads)
+      : machine_(machine), unfolding_(machine, experiment, threads) {
+    add_globals(initial_, machine, unfolding_.globals_used(),
+                {unfolding_.globals_at(machine.terms.integer(0))});
     shown_ = probes_ = probes_of(initial_);
     for (const Event& event : unfolding_.events) {
       const TermList own = probes_of(event.shown);
@@ -176,7 +179,8 @@ class Trial {
 
   bool is_cut_short() const { return unfolding_.is_cut_short; }
 
-  // If an execution fails, the answer is about a shortest one, with small values if it can have them.
+  // If an execution fails, the answer is about a shortest one, with small values if it can have
+  // them.
   smt::Answer run(unsigned turns, const Ask& ask, std::uint64_t effort) {
     smt::Answer best = ask(unfolding_.fails_within(turns), probes_, effort);
     const auto improves = [&](Term formula) {
@@ -186,15 +190,18 @@ class Trial {
     };
     if (best.kind != Kind::satisfiable) return best;
     while (turns > 0 && improves(unfolding_.fails_within(turns - 1))) --turns;
-    improves(machine_.terms.all({unfolding_.fails_within(turns), smt::all_within(machine_.terms, shown_, 20)}));
+    improves(machine_.terms.all(
+        {unfolding_.fails_within(turns), smt::all_within(machine_.terms, shown_, 20)}));
     return best;
   }
 
   std::optional<Searched> read(const smt::Answer& answer) const {
     if (answer.kind != Kind::satisfiable || answer.values.empty()) return std::nullopt;
-    const std::vector<Happening> happenings = happenings_of(unfolding_.events, answer.values.begin() + std::ssize(probes_of(initial_)));
+    const std::vector<Happening> happenings =
+        happenings_of(unfolding_.events, answer.values.begin() + std::ssize(probes_of(initial_)));
     if (happenings.empty()) return std::nullopt;
-    return describe(machine_.layout.program.sources, happenings, values_shown(initial_, answer.values, ", "));
+    return describe(machine_.layout.program.sources, happenings,
+                    values_shown(initial_, answer.values, ", "));
   }
 
  private:
@@ -219,9 +226,11 @@ Searched search_for_schedule(Machine& machine, const std::vector<Suspect>& suspe
     // Short executions are much the quickest to find.
     std::deque<Trial> trials;
     unsigned most_threads = bounds.threads;
-    for (unsigned turns = std::min(2U, bounds.turns); most_threads > 0; turns = std::min(turns * 2, bounds.turns)) {
+    for (unsigned turns = std::min(2U, bounds.turns); most_threads > 0;
+         turns = std::min(turns * 2, bounds.turns)) {
       for (unsigned threads = 1; threads <= most_threads; ++threads) {
-        Trial& trial = threads <= trials.size() ? trials[threads - 1] : trials.emplace_back(machine, experiment, threads);
+        Trial& trial = threads <= trials.size() ? trials[threads - 1]
+                                                : trials.emplace_back(machine, experiment, threads);
         const smt::Answer answer = trial.run(turns, ask, effort);
         if (std::optional<Searched> found = trial.read(answer)) return *found;
         if (answer.kind != Kind::unsatisfiable) most_threads = threads - 1;

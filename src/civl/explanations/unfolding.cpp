@@ -29,9 +29,9 @@ Unfolding::Unfolding(Machine& machine, const Experiment& experiment, unsigned ro
     }
   }
   const Store initial = globals_at(terms_.integer(0));
-  
+
   const Holdings linear_globals = machine.permissions.of_globals(initial, experiment.layer);
-  
+
   constraints_.push_back(machine.permissions.sound(given_ + linear_globals));
   constraints_.push_back(machine.permissions.disjoint(given_ + sources_));
   if (!layout_.paper())
@@ -109,11 +109,11 @@ void Unfolding::show_step(Span where, const VariableSet& assigned, const State& 
 void Unfolding::fail(Explanation shown, Term holds, const State& state) {
   if (holds->is_true()) return;
   const Term flag = terms_.fresh("fails", terms_.boolean_sort());
-  
-  constraints_.push_back(terms_.implies(
-      flag,
-      terms_.all({machine_.paths.since(nullptr, state.facts),
-                  terms_.equal(state.fragment.slot, last_slot_), shown.focus ? shown.focus : terms_.negation(holds)})));
+
+  constraints_.push_back(
+      terms_.implies(flag, terms_.all({machine_.paths.since(nullptr, state.facts),
+                                       terms_.equal(state.fragment.slot, last_slot_),
+                                       shown.focus ? shown.focus : terms_.negation(holds)})));
   events.push_back(
       {Event::Kind::failure, thread_.number, flag, state.fragment.slot, flag, std::move(shown)});
 }
@@ -126,8 +126,8 @@ void Unfolding::test(const Claim& claim, Check check, const State& state) {
                                              : fmt::format("`{}` fails", sources.quote(claim.span)),
                     .columns = {""}};
   shown.condition = claim.written;
- if (claim.written) shown.states = {*claim.context};
- add_readings(shown, machine_);
+  if (claim.written) shown.states = {*claim.context};
+  add_readings(shown, machine_);
   fail(std::move(shown), claim.condition, state);
 }
 
@@ -160,7 +160,8 @@ void Unfolding::end_fragment(State& state, Span where, bool returns) {
     }
   }
   for (const Clause& clause : layout_.program.invariants) {
-    if (!experiment_.is_preemptive && is_at_risk(layout_, clause, experiment_.layer, state.fragment))
+    if (!experiment_.is_preemptive &&
+        is_at_risk(layout_, clause, experiment_.layer, state.fragment))
       test(claim_of(machine_, clause, state, state), Check::invariant, state);
   }
   const bool takes_turn = !state.fragment.writes.empty() || !state.fragment.committed->is_false();

@@ -46,7 +46,8 @@ void Unfolding::start(const Procedure& root, int number, Term chosen) {
 
 void Unfolding::run_thread(const Procedure& procedure, State state) {
   const TermList inputs = values_of(procedure.inputs, state.locals);
-  add_variables(show(procedure.name.span, "start " + procedure.name.text, state), machine_, "", procedure.inputs, {inputs});
+  add_variables(show(procedure.name.span, "start " + procedure.name.text, state), machine_, "",
+                procedure.inputs, {inputs});
   if (procedure.layer >= experiment_.layer) {
     run(procedure, procedure.layer, std::move(state));
   } else if (layout_.paper()) {
@@ -241,7 +242,8 @@ bool Unfolding::enter(const Call& call, int host, bool yields, State& state) {
   } else {
     for (const Clause& clause : callee.requirements)
       test(clause, host, Check::precondition, context, state);
-    add_variables(show(call.span, "call " + call.name.text, state), machine_, "", callee.inputs, {values_of(callee.inputs, context.locals)});
+    add_variables(show(call.span, "call " + call.name.text, state), machine_, "", callee.inputs,
+                  {values_of(callee.inputs, context.locals)});
     if (yields) yield({}, host, call.span, state);
     Values own = state.locals;
     for (auto [input, value] : context.locals) state.locals[input] = value;

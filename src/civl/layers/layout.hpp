@@ -91,6 +91,7 @@ class Layout {
   const Program& program;
   std::vector<int> layers;  // Those with anything to check, in rising order.
   std::unordered_map<const Procedure*, Outline> outlines;
+  std::unordered_map<const Statement*, VariableSet> held_at_yield;
   std::optional<Components<Procedure>> recursion;  // Of the calls that wait for their callee.
 
  private:

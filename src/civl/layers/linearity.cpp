@@ -392,6 +392,12 @@ void check_linearity(Layout& layout, Diagnostics& diagnostics) {
     Outline& outline = layout.outlines[procedure];
     if (procedure->has_body) availability.analyse(outline.graph, true);
     if (outline.flat) availability.analyse(*outline.flat, false);
+    for (const Block& block : outline.graph.blocks) {
+      for (const Command& command : block.commands) {
+        if (command.statement->kind == Kind::yield)
+          layout.held_at_yield[command.statement] = command.held_before;
+      }
+    }
   }
 }
 

@@ -206,7 +206,10 @@ Term Encoder::apply(const Function& function, const TypeList& types, TermList ar
 
 Term Encoder::apply_library(std::string_view name, const TypeList& types, TermList arguments) {
   const Function*& function = library_[name];
-  if (!function) function = *std::ranges::find_if(program_.functions, [&](const Function* candidate) { return candidate->name.text == name; });
+  if (!function)
+    function = *std::ranges::find_if(program_.functions, [&](const Function* candidate) {
+      return candidate->name.text == name;
+    });
   return apply(*function, types, std::move(arguments));
 }
 

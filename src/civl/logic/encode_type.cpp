@@ -72,7 +72,9 @@ const smt::Sort* Encoder::sort_of(const Type* type) {
 }
 
 const Type* Encoder::vector_type(Term value) const {
-  const auto found = std::ranges::find_if(sorts_, [&](const auto& entry) { return entry.second == value->sort && entry.first->is_builtin("Vec"); });
+  const auto found = std::ranges::find_if(sorts_, [&](const auto& entry) {
+    return entry.second == value->sort && entry.first->is_builtin("Vec");
+  });
   return found == sorts_.end() ? nullptr : found->first;
 }
 

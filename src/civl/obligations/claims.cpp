@@ -34,7 +34,7 @@ Explanation explain(Machine& machine, Check check, const Claim& claim, const Occ
   }
   if (!occasion.note.empty()) explanation.notes = {occasion.note};
   explanation.condition = claim.written;
- if (claim.written) explanation.states = {*claim.context};
+  if (claim.written) explanation.states = {*claim.context};
   return explanation;
 }
 
@@ -94,9 +94,12 @@ void require(Machine& machine, Ledger& ledger, Check check, State& state, const 
   }
 }
 
-bool is_at_risk(const Layout& layout, const Clause& invariant, int layer, const Fragment& fragment) {
+bool is_at_risk(const Layout& layout, const Clause& invariant, int layer,
+                const Fragment& fragment) {
   const VariableSet reads = globals_in(*invariant.condition);
-  return belongs_to(layout, invariant, layer) && std::ranges::any_of(fragment.writes, [&](const Write& write) { return reads.contains(write.global); });
+  return belongs_to(layout, invariant, layer) &&
+         std::ranges::any_of(fragment.writes,
+                             [&](const Write& write) { return reads.contains(write.global); });
 }
 
 void assume_program_invariants(Machine& machine, State& state, int layer) {
@@ -108,7 +111,6 @@ void assume_program_invariants(Machine& machine, State& state, int layer) {
 
 void require_program_invariants(Machine& machine, Ledger& ledger, State& state, int layer,
                                 const Procedure& thread) {
-  
   for (const Clause& clause : machine.layout.program.invariants) {
     if (!is_at_risk(machine.layout, clause, layer, state.fragment)) continue;
     const Term holds = machine.condition(clause, state, state);
@@ -122,7 +124,7 @@ void require_program_invariants(Machine& machine, Ledger& ledger, State& state, 
             .blames_step = true};
         add_steps(explanation, machine, state.fragment, globals_in(*clause.condition));
         explanation.condition = clause.condition;
- explanation.states = {machine.start(state.fragment.start), state};
+        explanation.states = {machine.start(state.fragment.start), state};
         return explanation;
       };
     }

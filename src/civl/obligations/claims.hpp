@@ -30,8 +30,8 @@ State context_of(const Call& call, const TermList& inputs, const State& caller,
 void require(Machine& machine, Ledger& ledger, Check check, State& state, const Claim& claim,
              const Occasion& occasion, Term premise = nullptr);
 
-// The paper's top-level invariants. One is at risk if it belongs to the layer, and the fragment writes
-// what it reads.
+// The paper's top-level invariants. One is at risk if it belongs to the layer, and the fragment
+// writes what it reads.
 bool is_at_risk(const Layout& layout, const Clause& invariant, int layer, const Fragment& fragment);
 void assume_program_invariants(Machine& machine, State& state, int layer);
 void require_program_invariants(Machine& machine, Ledger& ledger, State& state, int layer,

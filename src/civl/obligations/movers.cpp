@@ -93,8 +93,10 @@ class Pair {
           pair.begin_explanation("does not commute with", {"1, then 2", "2, then 1"});
       add_globals(explanation, *pair.machine_, written,
                   {pair.start_, ends[1].after, ends[2].after});
-      add_variables(explanation, *pair.machine_, "1: ", first->outputs, {{}, ends[0].outputs, ends[2].outputs});
-      add_variables(explanation, *pair.machine_, "2: ", second->outputs, {{}, ends[1].outputs, ends[3].outputs});
+      add_variables(explanation, *pair.machine_, "1: ", first->outputs,
+                    {{}, ends[0].outputs, ends[2].outputs});
+      add_variables(explanation, *pair.machine_, "2: ", second->outputs,
+                    {{}, ends[1].outputs, ends[3].outputs});
       smt::Terms& terms = pair.machine_->terms;
       const Term possible = terms.all({ends[2].enabled, ends[3].enabled});
       if (!possible->is_true() && !possible->has_quantifier)
@@ -175,7 +177,8 @@ class Pair {
     if (&other != mover_)
       explanation.related = {{other.span, fmt::format("step {}", 1 + is_first)}};
     for (const int side : {0, 1}) {
-      add_variables(explanation, *machine_, fmt::format("{}: ", side + 1), steps_[side]->inputs, {values_of(steps_[side]->inputs, steps_[side]->threads[side].locals)});
+      add_variables(explanation, *machine_, fmt::format("{}: ", side + 1), steps_[side]->inputs,
+                    {values_of(steps_[side]->inputs, steps_[side]->threads[side].locals)});
     }
     return explanation;
   }

@@ -215,14 +215,8 @@ void Sequential::yield(const Command& command, State& state) {
     require_clause(clause, host_, Check::invariant, state, state, {"as the thread yields"});
     if (layout_.role(clause, host_, layer_) != Role::ignored) clauses.push_back(&clause);
   }
-  // Those of the procedure that it is written in: the predicate is the same for all callers.
-  VariableSet held;
-  for (const Block& block : layout_[command.frame].graph.blocks) {
-    for (const Command& own : block.commands) {
-      if (own.statement == &statement) held = own.held_before;
-    }
-  }
-  rely_on(&statement, *command.frame, clauses, std::move(held));
+  // The predicate is the same for all callers, so only its own procedure's permissions count.
+  rely_on(&statement, *command.frame, clauses, layout_.held_at_yield.at(&statement));
   end_fragment(state, command.held_before, statement.span, ledger_);
   state.globals = machine_.encoder.any_store();
   TermList predicate;

@@ -82,7 +82,8 @@ void Sequential::enter_loop(int index, State& state) {
     assume_linearity(state, block.held);
   }
   if (may.yield ? layout_.paper() : may.commit) commit(state);
-  if (!may.yield && measure_at_layer(loop.measures).empty()) {
+  const bool repeats = loop.blocks.size() > 1 || std::ranges::count(block.successors, index) > 0;
+  if (repeats && !may.yield && measure_at_layer(loop.measures).empty()) {
     head.hazard = add_hazard(state, block.held, loop.span, "this loop may not end");
   }
   if (head.hazard) {

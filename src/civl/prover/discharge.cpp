@@ -25,8 +25,11 @@ struct Attempt {
   smt::Settings settings;
   bool is_whole = false;
 };
-constexpr Attempt portfolio[] = {
-    {{.eagerness = 2}}, {{.splitting = smt::Splitting::from_goal}}, {{.splitting = smt::Splitting::as_written}}, {{}, true}, {{.use_simplex = true}}};
+constexpr Attempt portfolio[] = {{{.eagerness = 2}},
+                                 {{.splitting = smt::Splitting::from_goal}},
+                                 {{.splitting = smt::Splitting::as_written}},
+                                 {{}, true},
+                                 {{.use_simplex = true}}};
 constexpr std::uint64_t most_effort = 5'000'000;
 constexpr std::uint64_t last_effort = 40'000'000;
 constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true},
@@ -56,7 +59,8 @@ std::vector<Outcome> Discharger::discharge(const std::vector<Obligation>& obliga
     if (i == 0 || obligation.group != obligations[i - 1].group ||
         batches.back().size() >= goals_in_query)
       batches.emplace_back();
-    for (Term goal : obligation.goals) batches.back().push_back({&obligation, &outcomes[i], goal, goal});
+    for (Term goal : obligation.goals)
+      batches.back().push_back({&obligation, &outcomes[i], goal, goal});
   }
   for (Goals& batch : batches) submit(std::move(batch), thorough, false);
   solvers_.wait([&] { show_progress(); });
@@ -208,7 +212,9 @@ void Discharger::find_contradictions(std::vector<const Premise*> premises) {
     const smt::Script script = write_script(machine_.terms, all);
     const std::string digest = smt::digest(script.text);
     if (cache_.knows("not refuted", digest)) return;
-    const Kind answer = premises.size() > 1 && cache_.knows("hard", digest) ? Kind::exhausted : check(solver, script, {.effort = consistency_effort}, {}).kind;
+    const Kind answer = premises.size() > 1 && cache_.knows("hard", digest)
+                            ? Kind::exhausted
+                            : check(solver, script, {.effort = consistency_effort}, {}).kind;
     if (budget_.exhausted()) return;
     if (premises.size() > 1 && (answer == Kind::unsatisfiable || answer == Kind::exhausted)) {
       cache_.learn("hard", digest);
@@ -246,22 +252,31 @@ smt::Answer Discharger::ask(const smt::Script& script, const smt::Settings& sett
 
 smt::Answer Discharger::find_model(Term formula, const TermList& probes, std::uint64_t effort) {
   const smt::Script script = write_script(machine_.terms, formula, probes);
-  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3, .use_models = !script.is_local, .splitting = smt::Splitting::as_written});
-  if (script.is_local && answer.kind == Kind::gave_up && answer.reason.empty()) answer.kind = Kind::satisfiable;
+  smt::Answer answer = ask(script, {.effort = script.is_local ? effort : effort / 3,
+                                    .use_models = !script.is_local,
+                                    .splitting = smt::Splitting::as_written});
+  if (script.is_local && answer.kind == Kind::gave_up && answer.reason.empty())
+    answer.kind = Kind::satisfiable;
   return answer;
 }
 
-std::vector<std::string> Discharger::counterexample(const Obligation& obligation, Term goal, Term focus, const TermList& probes) {
+std::vector<std::string> Discharger::counterexample(const Obligation& obligation, Term goal,
+                                                    Term focus, const TermList& probes) {
   if (probes.empty()) return {};
   smt::Terms& terms = machine_.terms;
   const Term fails = failure_of({{&obligation, nullptr, goal}}, false);
   // The focus is one instance of the goal's denial, so the denial itself can go.
-  const Term focused = focus ? terms.all({failure_of({{&obligation, nullptr, terms.boolean(false)}}, false), focus, goal->op == smt::Op::forall ? focus : fails}) : fails;
-  for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}), terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
+  const Term focused =
+      focus ? terms.all({failure_of({{&obligation, nullptr, terms.boolean(false)}}, false), focus,
+                         goal->op == smt::Op::forall ? focus : fails})
+            : fails;
+  for (Term formula : {terms.all({focused, smt::all_within(terms, probes, 9)}),
+                       terms.all({focused, smt::all_within(terms, probes, 999)}), focused, fails}) {
     const smt::Script script = write_script(terms, formula, probes);
     smt::Answer answer = ask(script, {.effort = first_effort});
     // Where instances never run out, values that satisfy the first of them are the best to be had.
-    if (answer.kind == Kind::exhausted) answer = ask(script, {.effort = 2 * first_effort, .eagerness = 1, .patience = 1});
+    if (answer.kind == Kind::exhausted)
+      answer = ask(script, {.effort = 2 * first_effort, .eagerness = 1, .patience = 1});
     if (answer.kind != Kind::unsatisfiable) return answer.values;
   }
   return {};

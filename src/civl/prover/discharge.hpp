@@ -11,7 +11,8 @@
 namespace seriatim::civl {
 
 struct Outcome {
-  smt::Answer answer = {smt::Answer::Kind::unsatisfiable};  // For the first goal that is not proved.
+  smt::Answer answer = {
+      smt::Answer::Kind::unsatisfiable};  // For the first goal that is not proved.
   Term failed_goal = nullptr;
   bool used_solver = false;
   double seconds = 0;

@@ -139,10 +139,12 @@ class Prover {
     }
   }
 
-  void report_open(const Obligation& obligation, const Outcome& outcome, Machine& machine, Discharger& discharger) {
+  void report_open(const Obligation& obligation, const Outcome& outcome, Machine& machine,
+                   Discharger& discharger) {
     const bool lacks_power = outcome.answer.kind == Kind::gave_up &&
                              (is_old(version_) || !outcome.answer.reason.empty());
-    if (outcome.answer.kind != Kind::broke) suspects_.push_back({obligation.origin, Check::commutativity <= obligation.check &&
+    if (outcome.answer.kind != Kind::broke)
+      suspects_.push_back({obligation.origin, Check::commutativity <= obligation.check &&
                                                   obligation.check <= Check::nonblocking});
     if (!outcome.fails() || lacks_power) {
       if (budget_.exhausted()) return;
@@ -157,7 +159,8 @@ class Prover {
     }
     Explanation explanation = obligation.explain();
     // What one fragment fails to match, it also fails to match before returning.
-    if (obligation.check == Check::refinement && !unmatched_.insert(explanation.where).second) return;
+    if (obligation.check == Check::refinement && !unmatched_.insert(explanation.where).second)
+      return;
     add_readings(explanation, machine, outcome.failed_goal);
     const bool has_values = ++explained_ <= most_explained;
     report::Finding finding =
@@ -204,7 +207,9 @@ class Prover {
   }
 
   void search(Machine& machine, Discharger& discharger) {
-    const Ask ask = [&](Term formula, const TermList& probes, std::uint64_t effort) { return discharger.find_model(formula, probes, effort); };
+    const Ask ask = [&](Term formula, const TermList& probes, std::uint64_t effort) {
+      return discharger.find_model(formula, probes, effort);
+    };
     Searched searched = search_for_schedule(machine, suspects_,
                                             {options_.search_threads, options_.search_steps}, ask);
     proved_.schedule = std::move(searched.timeline);
