@@ -65,6 +65,48 @@ void separate_globals_from_call(Program& program, Statement& statement, Diagnost
                 [](const Statement* part) { return part->calls.empty() && part->targets.empty(); });
 }
 
+// It would be a read that takes no step.
+void refuse_recall(const Statement& statement, Diagnostics& diagnostics) {
+  for (const Expr* expr : expressions_of(statement)) {
+    walk(*expr, [&](const Expr& part) {
+      if (part.kind != Expr::Kind::old || globals_in(part).empty()) return;
+      diagnostics.error(
+          "name", part.span,
+          "only an annotation can use `old` of a global: code must read it into a local");
+    });
+  }
+}
+
+// A postcondition that only ties results to the present state describes a read. Any other that
+// mentions a global describes a change to it.
+std::vector<Expr*> changed_by_contract(Program& program, const Procedure& procedure) {
+  VariableSet changed;
+  for (const Clause& clause : procedure.guarantees) {
+    bool has_result = false;
+    VariableSet recalled;
+    walk(*clause.condition, [&](const Expr& part) {
+      has_result |= part.variable && part.variable->kind == Variable::Kind::output;
+      if (part.kind == Expr::Kind::old) recalled.merge(globals_in(part));
+    });
+    const std::function<void(const Expr&)> visit = [&](const Expr& part) {
+      if (part.variable && part.variable->is_global() &&
+          (!has_result || recalled.contains(part.variable)))
+        changed.insert(part.variable);
+      if (part.kind == Expr::Kind::old) return;
+      for (const Expr* operand : part.operands) visit(*operand);
+    };
+    visit(*clause.condition);
+  }
+  std::vector<Expr*> targets;
+  for (const Variable* global : changed) {
+    targets.push_back(program.new_expr({.kind = Expr::Kind::variable,
+                                        .span = procedure.name.span,
+                                        .type = global->type,
+                                        .variable = global}));
+  }
+  return targets;
+}
+
 // The precondition is the action's gate, and the postcondition describes its effect.
 void make_primitive(Program& program, Procedure& procedure) {
   if (!procedure.action) {
@@ -77,10 +119,10 @@ void make_primitive(Program& program, Procedure& procedure) {
                                                           .written_in = &procedure,
                                                           .has_body = true});
     program.procedures.push_back(procedure.action);
-    if (procedure.modifies) {
-      procedure.action->body = {program.new_statement(
-          {.kind = Kind::havoc, .span = procedure.name.span, .targets = *procedure.modifies})};
-    }
+    const std::vector<Expr*> changed =
+        procedure.modifies.value_or(changed_by_contract(program, procedure));
+    procedure.action->body = {program.new_statement(
+        {.kind = Kind::havoc, .span = procedure.name.span, .targets = changed})};
   }
   Statements body;
   for (const Clause& clause : procedure.requirements)
@@ -200,6 +242,7 @@ void spell_out_steps(Program& program, Diagnostics& diagnostics) {
     split_conjuncts(procedure->guarantees);
     walk(procedure->body, [&](Statement& statement) {
       split_conjuncts(statement.clauses);
+      if (statement.kind != Kind::assertion) refuse_recall(statement, diagnostics);
       if (statement.kind != Kind::call) return;
       statement.calls[0].attributes = {};
       if (touches_global(statement)) separate_globals_from_call(program, statement, diagnostics);

@@ -44,6 +44,7 @@ class Encoder {
   }
 
   // encode_function.cpp
+  Term apply(const Function& function, const TypeList& types, TermList arguments);
   Term apply_library(std::string_view name, const TypeList& types, TermList arguments);
   // The user's own, each with where it is written.
   const std::vector<std::pair<Span, Term>>& axioms() const { return axioms_; }
@@ -62,7 +63,7 @@ class Encoder {
   Term encode_binder(const Expr& expr, const Scope& scope);
   Term encode_apart(const Expr& expr, const TypeList& types);
   TermList bind(const std::vector<Variable*>& variables, const TypeList& types);
-  Term apply(const Function& function, const TypeList& types, TermList arguments);
+
   Term apply_builtin(const std::string& name, const smt::Sort* result, TermList arguments);
   Term expand(const Function& function, const TypeList& types, const TermList& arguments);
   bool is_expanded(const Function& function) const;

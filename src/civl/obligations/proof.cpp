@@ -12,6 +12,8 @@ namespace {
 
 using Kind = Procedure::Kind;
 
+constexpr int sample_numbers[] = {-1, 0, 1};
+
 void add_invariant(Machine& machine, Proof& proof, const Procedure& invariant,
                    NonInterference& interference) {
   Predicate predicate{.owner = &invariant,
@@ -54,7 +56,7 @@ void add_samples(smt::Terms& terms, TermList& axioms) {
     if (!term->is(smt::Symbol::Kind::uninterpreted) || term->is_closed() ||
         !std::ranges::all_of(term->arguments, is_integer))
       return true;
-    for (const int number : {-1, 0, 1}) {
+    for (const int number : sample_numbers) {
       const Term sample =
           terms.apply(term->symbol, TermList(term->arguments.size(), terms.integer(number)));
       axioms.push_back(terms.equal(terms.fresh("sample", term->sort), sample));
@@ -71,6 +73,52 @@ void check_initial_state(Machine& machine, Ledger& ledger) {
             {.situation = "in the initial state",
              .note = "a global with no initialiser may start with any value"});
   }
+  VariableSet earlier;
+  for (const Variable* global : machine.layout.program.globals) {
+    if (!global->initialiser || global->linearity == Linearity::ordinary) continue;
+    Permissions& permissions = machine.permissions;
+    const Term apart =
+        permissions.disjoint(permissions.of_globals(state.globals, earlier),
+                             permissions.of_globals(state.globals, VariableSet{global}));
+    if (Obligation* open = ledger.add(Check::invariant, global->span, nullptr, apart)) {
+      open->explain = [global] {
+        return Explanation{
+            global->span,
+            fmt::format("`{}` starts with a value that another linear global holds", global->name)};
+      };
+    }
+    earlier.insert(global);
+  }
+}
+
+// That a primitive of the paper's notation can run, and leave no permission in two places.
+Premise premise_of(Machine& machine, const Procedure& primitive) {
+  Permissions& permissions = machine.permissions;
+  State state = machine.start(machine.encoder.any_store());
+  const Effect effect =
+      machine.effect_of(*primitive.action, machine.fresh(primitive.inputs), state.globals);
+  machine.perform(effect, state, primitive.name.span);
+  machine.assume(state,
+                 permissions.disjoint(
+                     permissions.of_parameters(primitive.inputs, effect.inputs, held_on_exit) +
+                     permissions.of_parameters(primitive.outputs, effect.outputs, held_on_exit) +
+                     permissions.of_globals(effect.after, effect.written)));
+  return {primitive.name.span, fmt::format("the specification of `{}`", primitive.name.text),
+          machine.paths.since(nullptr, state.facts)};
+}
+
+Premise premise_of(Machine& machine, const Function& recursive) {
+  TermList samples;
+  for (const int number : sample_numbers) {
+    TermList arguments = machine.fresh(recursive.parameters);
+    std::ranges::replace_if(
+        arguments, [&](Term argument) { return argument->sort == machine.terms.integer_sort(); },
+        machine.terms.integer(number));
+    const Term sample = machine.encoder.apply(recursive, {}, arguments);
+    samples.push_back(machine.terms.equal(machine.terms.fresh("sample", sample->sort), sample));
+  }
+  return {recursive.name.span, fmt::format("the definition of `{}`", recursive.name.text),
+          machine.terms.all(samples)};
 }
 
 void check_layer(Machine& machine, Proof& proof, int layer) {
@@ -117,7 +165,13 @@ void gather_obligations(Machine& machine, Proof& proof) {
     proof.premises.push_back({axioms[0].first, "the set of axioms", machine.terms.all(all), true});
   }
   check_initial_state(machine, proof.ledger);
+  for (const Function* function : program.functions) {
+    if (function->is_recursive && function->type_parameters.empty())
+      proof.premises.push_back(premise_of(machine, *function));
+  }
   for (const Procedure* procedure : program.procedures) {
+    if (machine.layout.paper() && procedure->kind == Kind::concurrent && !procedure->has_body)
+      proof.premises.push_back(premise_of(machine, *procedure));
     if (procedure->from_library || !procedure->has_body) continue;
     if (procedure->kind == Kind::sequential)
       Sequential(machine, proof, nullptr, *procedure, no_layer, no_layer, false).check();

@@ -33,8 +33,9 @@ VariableSet globals_among(const Store& store, const TermList& terms) {
   return found;
 }
 
-// Inputs of one name and sort share a constant, so that the checks of many pairs share their facts.
-using Arguments = std::map<std::tuple<int, std::string, const smt::Sort*>, Term>;
+// Steps share a constant for inputs of one name and sort, so that the checks of many pairs share
+// their facts.
+using Arguments = std::map<std::tuple<int, std::string, int, const smt::Sort*>, Term>;
 
 Term precondition_of(Machine& machine, const Step& step, int thread, const Store& globals,
                      TermList& hints) {
@@ -52,8 +53,10 @@ Term precondition_of(Machine& machine, const Step& step, int thread, const Store
 void prepare(Machine& machine, const Store& start, Arguments& arguments, Step& step) {
   for (const int thread : {0, 1}) {
     State& state = step.threads[thread] = machine.start(machine.encoder.any_store());
+    std::map<std::string, int> namesakes;
     for (const Variable* input : step.inputs) {
-      Term& value = arguments[{thread, input->name, machine.encoder.sort_of(input->type)}];
+      Term& value = arguments[{thread, input->name, namesakes[input->name]++,
+                               machine.encoder.sort_of(input->type)}];
       if (!value) value = machine.encoder.fresh(*input);
       state.locals[input] = value;
     }

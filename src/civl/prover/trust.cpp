@@ -59,7 +59,8 @@ std::vector<std::string> list_trusted(const Layout& layout) {
     });
     if (has_gate)
       trusted.emplace(procedure->name.span,
-                      fmt::format("that whoever calls {} meets its gate", procedure->name.text));
+                      fmt::format("that the gate of {} holds from each call until it takes effect",
+                                  procedure->name.text));
   }
   std::vector<std::string> lines;
   for (const auto& [span, text] : trusted)

@@ -166,8 +166,13 @@ void Parser::attribute(Attributes& into) {
     }
   }
   attribute.span = from(attribute.span);
+  if (paper() && attribute.name != "pool" && attribute.name != "add_to_pool" &&
+      attribute.name != "inline") {
+    throw SyntaxError{attribute.span, attribute.name == "layer"
+                                          ? "layers are inferred in a .civl file"
+                                          : "this attribute has no meaning in a .civl file"};
+  }
   if (attribute.name == "layer") {
-    if (paper()) throw SyntaxError{attribute.span, "layers are inferred in a .civl file"};
     for (const Expr* value : attribute.values) {
       if (value->kind != Expr::Kind::integer || value->text.size() > 9) {
         throw SyntaxError{value->span, "a layer is a number of at most nine digits"};
