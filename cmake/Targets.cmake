@@ -33,9 +33,7 @@ endif()
 
 function(seriatim_add_folders parent)
   foreach(folder IN LISTS ARGN)
-    if(EXISTS "${PROJECT_SOURCE_DIR}/${parent}/${folder}/CMakeLists.txt")
-      add_subdirectory(${parent}/${folder} ${only_if_used})
-    endif()
+    add_subdirectory(${parent}/${folder} ${only_if_used})
   endforeach()
 endfunction()
 
