@@ -5,6 +5,7 @@
 #include <system_error>
 
 #include "actions/data.hpp"
+#include "actions/contract.hpp"
 #include "check/models/common.hpp"
 #include "civl/front_end.hpp"
 #include "system/files.hpp"
@@ -78,6 +79,7 @@ Specification::Specification(const std::string& path, const Value& start)
 }
 
 void Specification::add(const civl::Procedure& procedure) {
+  if (!procedure.has_body) join_contract_to_action(*program_, procedure);
   const civl::Procedure& action = *procedure.action;
   Entry& entry = entries_.emplace_back(Entry{&action});
   for (const civl::Variable* input : action.inputs) entry.inputs.push_back(&forms_.of(input->type));

@@ -139,6 +139,30 @@ TEST(Actions, ChooseOnlyWhatTheirAssumptionsAndResultsAllow) {
   }
 }
 
+TEST(Actions, IncludeTheContractOfAProcedureWithNoBody) {
+  const std::string text = R"(
+    var n:int := 0;
+    procedure next() returns (id:int) ensures id > old(n); atomic [n := id;];
+    procedure bump() atomic [havoc n;] ensures n == old(n) + 1;
+    procedure take(k:int) requires k <= n; atomic [n := n - k;];
+    procedure pick(b:bool) returns (r:int) ensures r > 0; atomic [if (b) return; r := 2;];
+    procedure drop() preserves n >= 0; atomic [n := n - 1;];
+    procedure read() returns (r:int) ensures r < 0; atomic [r := n;] { r := n; })";
+  for (const auto& [operations, expected] : std::map<std::string, std::string>{
+           {R"([["next",0,3],["next",0,4]])", "holds"},
+           {R"([["next",0,3],["next",0,3]])", "violated"},
+           {R"([["bump",0,0],["bump",0,0],["take",2,0],["read",0,0]])", "holds"},
+           {R"([["bump",0,0],["read",0,2]])", "violated"},
+           {R"([["take",1,0]])", "violated"},
+           {R"([["pick",true,7],["pick",false,2]])", "holds"},
+           {R"([["pick",true,0]])", "violated"},
+           {R"([["drop",0,0]])", "violated"},
+       }) {
+    const std::string found = outcome(text, operations);
+    EXPECT_TRUE(found.starts_with(expected)) << operations << '\n' << found;
+  }
+}
+
 TEST(Actions, ReadEachTypeFromJson) {
   const std::string text = R"(
     type Name;
