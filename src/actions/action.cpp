@@ -164,8 +164,9 @@ class Translator {
     });
   }
 
-  bool is_assigned_from(const Variable* variable, std::uint32_t position) const {
-    return any_statement(position, ~0U, [&](const Statement& statement) {
+  bool is_assigned_from(const Variable* variable, std::uint32_t from,
+                        std::uint32_t to = ~0U) const {
+    return any_statement(from, to, [&](const Statement& statement) {
       return civl::assigned_by(statement).contains(variable);
     });
   }
@@ -180,11 +181,13 @@ class Translator {
       problem.conditions.push_back({term(statement->clauses[0].condition)});
     }
     const std::uint32_t now = rest[0]->span.begin;
+    const auto exit = std::ranges::find(rest, Statement::Kind::exit, &Statement::kind);
+    const std::uint32_t end = exit == rest.end() ? ~0U : (*exit)->span.end;
     for (std::size_t i = 0; i < action_.outputs.size(); ++i) {
       const Variable* output = action_.outputs[i];
       Observation observation{first_observed_ + i, scope_.slot_of(output)};
       if (const civl::Expr* value = final_value(output, rest)) observation.pattern = term(value);
-      if (observation.pattern || !is_assigned_from(output, now))
+      if (observation.pattern || !is_assigned_from(output, now, end))
         problem.observations.push_back(observation);
     }
     return problem;

@@ -4,8 +4,8 @@
 
 #include <system_error>
 
-#include "actions/data.hpp"
 #include "actions/contract.hpp"
+#include "actions/data.hpp"
 #include "check/models/common.hpp"
 #include "civl/front_end.hpp"
 #include "system/files.hpp"

@@ -18,6 +18,19 @@ bool is_type(const Value& type) {
 
 bool is_pair(const Value& value) { return value.is_array() && value.items().size() == 2; }
 
+// If values are under another name, every write and read is of nil, and any history holds.
+void reject_valueless(const History<>& history) {
+  const auto has_value = [](const Operation<>& operation) {
+    return !operation.input.input.is_null() || !operation.output.is_null();
+  };
+  if (std::ranges::any_of(history, has_value)) return;
+  for (const Operation<>& operation : history) {
+    if (operation.input.f != "write") continue;
+    throw HistoryError("no entry has a \"value\", not even this write: is it misnamed?",
+                       operation.line);
+  }
+}
+
 }  // namespace
 
 Value* Entry::member(std::string_view name) {
@@ -134,6 +147,7 @@ void JepsenHistory::annotate(const Entry& entry) {
 
 HistoryFile JepsenHistory::finish() {
   if (times_.empty()) reject_empty();
+  reject_valueless(file_.history);
   History<>& history = file_.history;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < history.size(); ++i) {

@@ -24,7 +24,8 @@ std::string_view take_word(std::string_view& text) {
 }
 
 bool is_process(std::string_view word) {
-  return word == ":nemesis" || (!word.empty() && word.find_first_not_of("0123456789") == npos);
+  return word.starts_with(":nemesis") ||
+         (!word.empty() && word.find_first_not_of("0123456789") == npos);
 }
 
 bool is_type(std::string_view word) {
@@ -33,17 +34,37 @@ bool is_type(std::string_view word) {
   return type == "invoke" || type == "ok" || type == "fail" || type == "info";
 }
 
-// The line from its process onwards.
-std::optional<std::string_view> entry_of(std::string_view line) {
+// The line from the word before the first type that fits its neighbours. Maps that the log quotes
+// are passed over.
+std::optional<std::string_view> find_words(std::string_view line, auto fit) {
   std::string_view previous;
+  std::ptrdiff_t depth = 0;
   for (std::string_view rest = line; !rest.empty();) {
     const std::string_view word = take_word(rest);
-    if (is_type(word) && is_process(previous))
-      return std::string_view(previous.begin(), line.end());
-    if (word.find('{') != npos) break;  // A map that the log quotes.
+    if (depth <= 0 && is_type(word) && fit(previous, word, rest)) {
+      return std::string_view((previous.empty() ? word : previous).begin(), line.end());
+    }
+    depth += std::ranges::count(word, '{') - std::ranges::count(word, '}');
     previous = word;
   }
   return std::nullopt;
+}
+
+// The line from its process onwards.
+std::optional<std::string_view> entry_of(std::string_view line) {
+  return find_words(line, [](std::string_view before, std::string_view, std::string_view) {
+    return is_process(before);
+  });
+}
+
+// To skip such a line would lose an operation or its result. Losing an `:info` changes nothing.
+bool resembles_entry(std::string_view line) {
+  const auto fit = [](std::string_view before, std::string_view type, std::string_view after) {
+    return before != ":type" && plain_name(type) != "info" && take_word(after).starts_with(':');
+  };
+  const bool is_edn_call =
+      line.starts_with('{') && line.substr(0, line.find('{', 1)).find(":type :invoke") != npos;
+  return is_edn_call || find_words(line, fit);
 }
 
 Entry parse_entry(std::string_view text, std::uint32_t line) {
@@ -80,6 +101,11 @@ HistoryFile read_log(Source& source, bool independent) {
       history.add(parse_entry(entry->substr(0, entry->find('\n')), source.line()));
     } else {
       reject_binary(line, source.line());
+      if (resembles_entry(line)) {
+        throw HistoryError(
+            "expected an entry as Jepsen logs it: a process's number, :type, :f and a value",
+            source.line());
+      }
       if (after_entry && !line.ends_with('\n') && !std::ranges::all_of(line, is_blank)) {
         throw HistoryError("the last line is cut short", source.line());
       }

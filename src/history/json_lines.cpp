@@ -90,8 +90,23 @@ void JsonLinesHistory::end_record() {
     throw HistoryError("the operation needs \"call\": the time at which it began", operation.line);
   }
   if (others_.empty()) return;
+  if (!(in_record_ >> ret & 1)) reject_misnamed_return();
   if (!operation.metadata.is_null()) others_.emplace_back("metadata", operation.metadata);
   operation.metadata = Value::object(std::exchange(others_, {}));
+}
+
+// Files from several recorders may be joined, so that only some operations have the wrong name.
+void JsonLinesHistory::reject_misnamed_return() const {
+  constexpr std::string_view look_alikes[] = {"ret",   "returned", "return_time", "end",
+                                              "ended", "end_time", "finish",      "finished",
+                                              "stop",  "completed"};
+  const Operation<>& operation = history_.back();
+  for (const auto& [name, value] : others_) {
+    if (!value.real() || std::ranges::count(look_alikes, plain_name(name.text())) == 0) continue;
+    throw HistoryError(
+        fmt::format("the operation has no \"return\": is {} misnamed?", name.to_json()),
+        operation.line);
+  }
 }
 
 // Under another name, a member would pass for metadata: with no "return" anywhere, any history
@@ -102,7 +117,8 @@ void JsonLinesHistory::reject_misnamed(Member member, std::string_view name,
   for (const Operation<>& operation : history_) {
     const std::span<const Value> members = operation.metadata.items();
     for (std::size_t i = 0; i < members.size(); i += 2) {
-      if (look_alikes.size() > 0 && std::ranges::count(look_alikes, members[i].text()) == 0)
+      const bool surely_has_it = member == ret || (member == input && operation.input.f == "write");
+      if (!surely_has_it && std::ranges::count(look_alikes, plain_name(members[i].text())) == 0)
         continue;
       throw HistoryError(
           fmt::format("no operation has \"{}\", and {} is not a member that Seriatim "
@@ -139,8 +155,8 @@ void JsonLinesHistory::scale_real_times() {
 
 History<> JsonLinesHistory::finish() {
   reject_misnamed(ret, "return", {});
-  reject_misnamed(input, "input", {"value", "arg", "args", "argument", "arguments", "in"});
-  reject_misnamed(output, "output", {"value", "result", "response", "out"});
+  reject_misnamed(input, "input", {"value", "val", "arg", "args", "argument", "arguments", "in"});
+  reject_misnamed(output, "output", {"value", "val", "result", "response", "out"});
   if (!real_times_.empty()) scale_real_times();
   return std::move(history_);
 }

@@ -24,6 +24,7 @@ class JsonLinesHistory {
 
   static Member member_named(std::string_view name);
   Time inexact_time(const Value& value, std::string_view name);
+  void reject_misnamed_return() const;
   void reject_misnamed(Member member, std::string_view name,
                        std::initializer_list<std::string_view> look_alikes) const;
   void scale_real_times();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "history/jepsen.hpp"
 #include "seriatim/history.hpp"
 
 namespace seriatim::history {
@@ -72,7 +73,8 @@ void Records::skip_other_text() {
   const bool comment = line.starts_with(';') || line.starts_with("# ") || line.starts_with("//");
   // Anything that could be the remains of an operation must not be dropped in silence.
   const bool suspect = line.find_first_of("{}") != npos || line.find("\":") != npos ||
-                       line.find(":type") != npos || line.find(":value") != npos;
+                       line.find(":type") != npos || line.find(":value") != npos ||
+                       is_log_entry(line);
   if (suspect && !comment) {
     throw HistoryError("expected an operation, which starts with '{'", source_.line());
   }

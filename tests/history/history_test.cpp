@@ -111,6 +111,11 @@ TEST(Jepsen, OrderIsTheFilesAndTheNemesisIsAnAnnotation) {
   EXPECT_EQ(file.annotations[0].label, "start");
 }
 
+TEST(Logs, SkipTheMapsThatTheyQuoteButNotTheEntriesAfterThem) {
+  EXPECT_EQ(read(replaced(log, "INFO  jepsen.util", "INFO {node n1}")), own);
+  EXPECT_EQ(read(log + "INFO - {:op {:process 3 :type :ok :f :read}\n :type :ok :f :read}\n"), own);
+}
+
 TEST(Values, IntegersOf64BitsStayExact) {
   const std::string line =
       R"({"process":0,"f":"write","input":[18446744073709551615,-9223372036854775807,9007199254740993],"call":0})"
@@ -136,7 +141,15 @@ TEST(Mistakes, AreReportedWithTheirLine) {
       {replaced(log, "[1 2]\n", "[1 2] "), "line 3: two entries share this line"},
       {replaced(edn, "\n", "\r\n") + "{:process", "line 9: the entry that starts here"},
       {'[' + edn, "line 1: the list that opens here never closes"},
-      {replaced(own, "\"return\"", "\"end\""), "line 1: no operation has \"return\""},
+      {replaced(own, "\"return\"", "\"t1\""), "line 1: no operation has \"return\""},
+      {replaced(own, "\"return\":7", "\"End\":7"), "line 3: the operation has no \"return\""},
+      {replaced(own, "\"input\"", "\"data\""), "line 1: no operation has \"input\""},
+      {replaced(own, "\"output\"", "\"Result\""), "line 1: no operation has \"output\""},
+      {replaced(replaced(edn, ":cas", ":write"), ":value", ":val"),
+       "line 1: no entry has a \"value\""},
+      {replaced(log, "0\t:ok\t:read", "worker0\t:ok\t:read"), "line 9: expected an entry"},
+      {log + edn, "line 10: expected an entry"},
+      {edn + log, "line 10: expected an operation"},
       {replaced(own, ",\"call\":1}", "}"), "line 2: the operation needs \"call\""},
       {replaced(own, "[1,2]", "[1 2]"), "line 2: this is not valid JSON"},
       {edn.substr(edn.find('\n') + 1), "line 2: process 0 returns without a call"},
