@@ -33,7 +33,7 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
   event.fingerprint = 0;
   event.location = location;
   event.previous = record.last;
-  event.source = event.spin_start = 0;
+  event.source = event.spin_start = event.repeat_start = 0;
   event.epoch = before.epoch;
   event.release_fence = before.release_fence;
   event.slot = step.slot;

@@ -45,8 +45,9 @@ struct Event {
   Position next_reader;  // Of the same write.
   Position epoch;        // The thread's latest event, up to this one, that others can acquire.
   Position release_fence;
-  Position spin_start;  // If the thread now repeats itself, the iteration's first event.
-  std::uint16_t index;  // Of a write, in coherence order.
+  Position spin_start;    // If the thread now repeats itself, the iteration's first event.
+  Position repeat_start;  // The same, but also set if the thread may go on all the same.
+  std::uint16_t index;    // Of a write, in coherence order.
   std::uint16_t slot;
   std::uint16_t idle_steps;   // Zero if it changes an atomic; then it counts reads that repeat.
   std::uint16_t stale_reads;  // How many times so far it has read other than the latest write.

@@ -37,6 +37,7 @@ void detect_spin(Graph& graph, Program& program, const Operation& next) {
   std::uint64_t fingerprint = 0;
   bool locks = false;
   unsigned length = 0;
+  unsigned repeats = 0;
   for (Position at = graph.size(); at != 0 && ++length <= longest_iteration;) {
     const Event& event = graph[at];
     if (!is_idle(event) || (between & trait::after_effect)) return;
@@ -49,12 +50,13 @@ void detect_spin(Graph& graph, Program& program, const Operation& next) {
 
     if (event.operation.pc == next.pc && event.operation.address == next.address) {
       if (fingerprint == 0) fingerprint = program.fingerprint(last.thread);
-      if (fingerprint == event.fingerprint) {
+      if (fingerprint == event.fingerprint && ++repeats == 1) last.repeat_start = at;
+      if (fingerprint == event.fingerprint && (!locks || repeats > program.spare_iterations)) {
         if ((between & trait::after_clock) && leaps_while_idle(graph) < leaps_needed) {
           program.let_time_pass(last.thread);
           last.time_passed = true;
         } else {
-          last.spin_start = at;
+          last.spin_start = last.repeat_start;
         }
         return;
       }
@@ -75,6 +77,25 @@ bool spin_is_traceless(const Graph& graph, const Operation& next) {
     if (at != last.spin_start) between |= event.operation.traits;
   }
   return !(between & (trait::after_new_access | trait::after_clock));
+}
+
+unsigned tries_failed_by_spins(const Graph& graph) {
+  std::vector<bool> is_repeated(graph.size() + 1);
+  std::vector<bool> is_spun_on(graph.location_count());
+  for (Position end = 1; end <= graph.size(); ++end) {
+    const Position start = graph[end].repeat_start;
+    for (Position at = end; start != 0 && at >= start; at = graph[at].previous) {
+      is_repeated[at] = true;
+      if (graph[at].writes) is_spun_on[graph[at].location] = true;
+    }
+  }
+  unsigned count = 0;
+  for (Position at = 1; at <= graph.size(); ++at) {
+    const Event& event = graph[at];
+    count += changes_lock(event.operation.role) && !event.writes && !is_repeated[at] &&
+             is_spun_on[event.location];
+  }
+  return count;
 }
 
 bool spin_for_ever(const Graph& graph, Program& program, ThreadSet spinning) {

@@ -18,6 +18,11 @@ void detect_spin(Graph& graph, Program& program, const Operation& next);
 // search loses nothing by forgetting it.
 bool spin_is_traceless(const Graph& graph, const Operation& next);
 
+// An iteration that takes and releases a lock changes nothing, yet it can make another thread's try
+// at that lock fail. This counts the tries that may have failed so. The search misses nothing if
+// the program allows as many spare iterations.
+unsigned tries_failed_by_spins(const Graph& graph);
+
 // Whether these spinning threads would go on for ever, even when each sees the latest writes, while
 // the other live threads wait.
 bool spin_for_ever(const Graph& graph, Program& program, ThreadSet spinning);

@@ -32,6 +32,8 @@ class Program {
   virtual void save(std::size_t checkpoint) = 0;
   virtual void restore(std::size_t checkpoint) = 0;
 
+  // How many times a thread may repeat an iteration that takes a lock; see loops.hpp.
+  unsigned spare_iterations = 0;
   ThreadSet live = only(0);  // The threads that exist and have not finished.
   bool exited = false;       // The process has ended, so threads that are stuck do not matter.
   bool failed = false;       // Nothing more may be run until a checkpoint is restored.

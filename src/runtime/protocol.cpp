@@ -25,7 +25,7 @@ void fields(auto& io, Is<ExploreOptions> auto& o) {
      o.replay, o.preemptions, o.samples, o.seed);
 }
 void fields(auto& io, Is<Lessons> auto& l) {
-  io(l.racy_code, l.ignored_code, l.orders_barriers, l.has_invariant);
+  io(l.racy_code, l.ignored_code, l.orders_barriers, l.has_invariant, l.spare_iterations);
 }
 void fields(auto& io, Is<Request> auto& r) {
   io(r.options, r.jobs, r.memory, r.lessons, r.work, r.split, r.estimates_only, r.reports_progress,

@@ -29,6 +29,7 @@ struct Lessons {
   std::vector<std::uint64_t> ignored_code;  // Too wide for that.
   bool orders_barriers = false;             // More threads use a barrier than it waits for.
   bool has_invariant = false;
+  unsigned spare_iterations = 0;  // Of loops whose locks other threads try.
 
   bool operator==(const Lessons&) const = default;
 };

@@ -21,6 +21,7 @@ Wait unless_timed(const timespec* deadline, Wait wait) {
 }
 
 int give_up(const timespec* deadline) {
+  machine->has_failed_try = true;
   if (deadline == &at_once) return EBUSY;
   time_out(*deadline);
   return ETIMEDOUT;
@@ -222,7 +223,7 @@ EXPORTED int pthread_spin_lock(pthread_spinlock_t* lock) noexcept {
 
 EXPORTED int pthread_spin_trylock(pthread_spinlock_t* lock) noexcept {
   if (running == nullptr) return REAL(pthread_spin_trylock)(lock);
-  return ask(taking(lock, 1, 0, Wait::never, CALLER)) == 1 ? 0 : EBUSY;
+  return ask(taking(lock, 1, 0, Wait::never, CALLER)) == 1 ? 0 : give_up(&at_once);
 }
 
 EXPORTED int pthread_spin_unlock(pthread_spinlock_t* lock) noexcept {

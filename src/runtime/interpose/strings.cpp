@@ -1,5 +1,6 @@
 // The C library's functions that read and write the program's memory, and libatomic's.
 #include <algorithm>
+#include <climits>
 #include <cstdarg>
 #include <cstdio>
 
@@ -35,6 +36,17 @@ void note_search(const char* from, int byte, std::size_t size, Address caller) {
   std::size_t passed = 0;
   while (passed < size && from[passed] != static_cast<char>(byte)) ++passed;
   note_read(from, std::min(passed + 1, size), caller);
+}
+
+// How much is written is known only afterwards, when it is too late to see whether it changed.
+int print_into(char* to, std::size_t size, const char* format, va_list arguments, Address caller) {
+  const int length = REAL_AS(int (*)(char*, std::size_t, const char*, va_list), "vsnprintf")(
+      to, size, format, arguments);
+  if (length >= 0 && is_program(caller)) {
+    note_write(to, std::min<std::size_t>(length + 1, size), caller);
+    if (!stack_of(running->id).contains(address_of(to))) note_effect();
+  }
+  return length;
 }
 
 char* duplicate(const char* text, std::size_t length, Address caller) {
@@ -124,6 +136,13 @@ WATCHED(void*, memchr, (const char* from, int byte, std::size_t size), (from, by
         note_search(from, byte, size, caller))
 WATCHED(char*, strchr, (const char* text, int byte), (text, byte),
         note_search(text, byte, extent_of(text), caller))
+WATCHED(char*, strncat, (char* to, const char* from, std::size_t most), (to, from, most),
+        note_copy(to + length_of(to), from, extent_of(from, most), caller))
+WATCHED(void, qsort, (void* items, std::size_t count, std::size_t size, void* compare),
+        (items, count, size, compare), note_write(items, count* size, caller))
+WATCHED(int, rand_r, (unsigned* state), (state), note_write(state, sizeof *state, caller))
+WATCHED(double, erand48, (short* state), (state), note_write(state, 3 * sizeof *state, caller))
+WATCHED(long, nrand48, (short* state), (state), note_write(state, 3 * sizeof *state, caller))
 WATCHED(int, strcmp, (const char* left, const char* right), (left, right),
         note_text_comparison(left, right, SIZE_MAX, caller))
 WATCHED(int, strncmp, (const char* left, const char* right, std::size_t most), (left, right, most),
@@ -142,15 +161,23 @@ EXPORTED void* __tsan_memcpy(void*, const void*, std::size_t) __attribute__((ali
 EXPORTED void* __tsan_memmove(void*, const void*, std::size_t) __attribute__((alias("memmove")));
 EXPORTED void* __tsan_memset(void*, int, std::size_t) __attribute__((alias("memset")));
 
+EXPORTED int vsnprintf(char* to, std::size_t size, const char* format, va_list arguments) noexcept {
+  return print_into(to, size, format, arguments, CALLER);
+}
+
 EXPORTED int snprintf(char* to, std::size_t size, const char* format, ...) noexcept {
   va_list arguments;
   va_start(arguments, format);
-  const int length = std::vsnprintf(to, size, format, arguments);
+  const int length = print_into(to, size, format, arguments, CALLER);
   va_end(arguments);
-  if (length >= 0 && is_program(CALLER)) {
-    note_write(to, std::min<std::size_t>(length + 1, size), CALLER);
-    note_effect();
-  }
+  return length;
+}
+
+EXPORTED int sprintf(char* to, const char* format, ...) noexcept {
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = print_into(to, INT_MAX, format, arguments, CALLER);
+  va_end(arguments);
   return length;
 }
 

@@ -75,14 +75,15 @@ bool can_expire(const timespec* deadline) {
   return deadline != nullptr && nanoseconds_of(*deadline) < clock_start + clock_span;
 }
 
-// After a few, each timeout comes on a whole second, so that a loop of them comes back to one
-// state.
+// After a few, each timeout comes on the same fraction of a second, so that a loop of them comes
+// back to one state.
 void time_out(const timespec& deadline) {
   constexpr unsigned punctual = 2;
   const bool is_late = running->timeouts == punctual;
   running->timeouts += !is_late;
-  wait_until(is_late ? timespec{std::max(deadline.tv_sec, advance_to(0) / one_second) + 1, 0}
-                     : deadline);
+  wait_until(
+      is_late ? timespec{std::max(deadline.tv_sec, advance_to(0) / one_second) + 1, one_second / 2}
+              : deadline);
 }
 
 timespec deadline_after(const timespec& duration) {

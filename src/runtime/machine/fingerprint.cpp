@@ -28,7 +28,8 @@ class Hash {
 class TimeFilter {
  public:
   std::uint64_t operator()(std::uint64_t word) {
-    const bool is_fraction = after_seconds_ && word < one_second;
+    // A small number is more likely a counter. The clock starts far from those fractions.
+    const bool is_fraction = after_seconds_ && word >= 100'000 && word < one_second;
     after_seconds_ = is_time(word, one_second);
     const bool blank = is_fraction || after_seconds_ || is_time(word, 1) || is_time(word, 1'000) ||
                        is_time(word, 1'000'000);

@@ -114,7 +114,7 @@ class Analysis {
     for (int budget = 4000; !paths_.empty(); --budget) {
       Path path = paths_.back();
       paths_.pop_back();
-      Values& followed = followed_[{path.pc, path.depth}];
+      Values& followed = followed_[{path.pc, path.depth, path.has_published}];
       path.intact = path.intact & ~followed & ~live_;
       followed = followed | path.intact;
       if (!path.intact.any()) continue;
@@ -133,6 +133,8 @@ class Analysis {
     Address pc;
     std::int64_t depth;  // How far the stack pointer has risen.
     Values intact;
+    // After an atomic write, other threads may read the stack for as long as this one waits.
+    bool has_published = false;
   };
 
   void read(const Path& path, Values values) { live_ = live_ | (path.intact & values); }
@@ -141,7 +143,7 @@ class Analysis {
     path.pc = instruction.end();
     switch (instruction.decoded.meta.category) {
       case ZYDIS_CATEGORY_RET:
-        return read(path, ~slots_at(0, path.depth, true));
+        return read(path, path.has_published ? everything : ~slots_at(0, path.depth, true));
       case ZYDIS_CATEGORY_CALL:
         return call(path, instruction);
       case ZYDIS_CATEGORY_UNCOND_BR:
@@ -150,7 +152,7 @@ class Analysis {
         path.pc = instruction.target();
         break;
       case ZYDIS_CATEGORY_COND_BR:
-        paths_.push_back({instruction.target(), path.depth, path.intact});
+        paths_.push_back({instruction.target(), path.depth, path.intact, path.has_published});
         break;
       case ZYDIS_CATEGORY_SYSCALL:
         return read(path, everything);
@@ -169,7 +171,9 @@ class Analysis {
     if (name == "__assert_fail" || name == "abort") return;
     const bool takes_pointer = name.ends_with("_weak") || name.ends_with("_strong");
     const bool is_hook = name.starts_with("__tsan_") || name.starts_with("__seriatim_");
-    if (!is_hook || takes_pointer) read(path, whole_stack);
+    const bool is_step = name.starts_with("__tsan_atomic") || name.starts_with("__seriatim_");
+    if (!is_hook || takes_pointer || (is_step && path.has_published)) read(path, whole_stack);
+    path.has_published |= is_step && !name.ends_with("_load") && !name.ends_with("_fence");
     if (name.empty() && handlers_) read(path, ~Values{result_bit});
     // An atomic may itself be on the stack, but then its writes are effects, whatever we say here.
     path.intact = path.intact & ~Values{result_bit};
@@ -231,7 +235,7 @@ class Analysis {
   bool handlers_;
   Values live_;
   std::vector<Path> paths_;
-  std::map<std::pair<Address, std::int64_t>, Values> followed_;
+  std::map<std::tuple<Address, std::int64_t, bool>, Values> followed_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "explore/loops.hpp"
 #include "runtime/machine/hidden_atomics.hpp"
 #include "runtime/machine/modules.hpp"
 
@@ -52,6 +53,7 @@ Machine::Machine(Graph& graph, const ExploreOptions& options, const Lessons& les
 
 void Machine::apply_lessons(const Lessons& learnt) {
   lessons = learnt;
+  spare_iterations = lessons.spare_iterations;
   racy_pcs_.clear();
   for (const std::uint64_t offset : lessons.racy_code)
     racy_pcs_.push_back(modules.executable_base + offset);
@@ -61,6 +63,19 @@ void Machine::apply_lessons(const Lessons& learnt) {
 void Machine::learn(bool Lessons::*lesson) {
   new_lessons = lessons;
   new_lessons.*lesson = true;
+  fail({});
+}
+
+void Machine::check_spins() {
+  constexpr unsigned most_spare_iterations = 8;
+  const unsigned needed = tries_failed_by_spins(graph);
+  if (needed <= spare_iterations) return;
+  if (needed > most_spare_iterations) {
+    return fail({Verdict::unknown, "limit",
+                 "too many tries at a lock fail because of a loop that polls under it"});
+  }
+  new_lessons = lessons;
+  new_lessons.spare_iterations = needed;
   fail({});
 }
 

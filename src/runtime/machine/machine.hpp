@@ -72,7 +72,7 @@ extern AccessBuffer access_buffer;
 
 // Virtual time starts in 2030, at a value that is unlikely to be anything else.
 inline constexpr std::int64_t one_second = 1'000'000'000;
-inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second;
+inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second + one_second / 2;
 inline constexpr std::int64_t clock_span = 200'000'000 * one_second;
 
 // Runs the user's code for the search. Its parts are in machine.cpp (threads and operations),
@@ -86,6 +86,9 @@ class Machine final : public Program {
   void run_prologue(void* (*main)(void*), void* argument);
   // In leaks.cpp. For a complete execution.
   void check_leaks();
+  // For one with threads left over, if `has_failed_try`: learns whether loops must be allowed more
+  // iterations.
+  void check_spins();
 
   Operation& next(ThreadId thread) override {
     if (!(shared.started & only(thread))) [[unlikely]]
@@ -146,7 +149,8 @@ class Machine final : public Program {
   std::vector<std::string> outcomes;
   Failure failure;
   std::vector<Failure> doubts;
-  bool is_debugged = false;  // One execution runs, with no timer and nothing to roll back.
+  bool has_failed_try = false;  // At a lock, in any execution so far.
+  bool is_debugged = false;     // One execution runs, with no timer and nothing to roll back.
 
  private:
   struct Checkpoint {

@@ -53,6 +53,9 @@ void Explorer::start_over(const Lessons& lessons) {
 
 inline Ending Explorer::settle(Ending ending) {
   if (ending == Ending::complete && machine_.options.leaks) machine_.check_leaks();
+  const bool may_hide_more =
+      ending == Ending::blocked || (ending == Ending::complete && machine_.live != 0);
+  if (may_hide_more && machine_.has_failed_try) machine_.check_spins();
   return machine_.failed ? Ending::failed : ending;
 }
 

@@ -196,6 +196,39 @@ CASE(bounded_retries) {
   printf("%d", tries);
 }
 
+// expect: holds; outcomes 0|1
+CASE(spin_that_writes_what_only_another_thread_reads) {
+  static std::atomic<bool> go{false}, seen{false};
+  static std::atomic<int*> report{nullptr};
+  together({[] {
+              int waited = 0;
+              while (!go) waited = 1;
+              report = &waited;
+              while (!seen) continue;
+            },
+            [] {
+              go = true;
+              while (report == nullptr) continue;
+              printf("%d", *report);
+              seen = true;
+            }});
+}
+
+// expect: holds; outcomes 0|1|2
+CASE(counter_beside_a_time) {
+  std::atomic<bool> ready{false};
+  together({[&] { ready = true; },
+            [&] {
+              struct {
+                time_t since;
+                long tries;
+              } waiting = {time(nullptr), 0};
+              KEEP(&waiting);
+              while (waiting.tries < 2 && !ready) ++waiting.tries;
+              printf("%ld", waiting.tries);
+            }});
+}
+
 // expect: violated livelock; says loops for ever on `first`
 CASE(each_waits_for_the_other) {
   static std::atomic<bool> first{false}, second{false};

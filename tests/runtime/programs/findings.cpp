@@ -65,7 +65,7 @@ CASE(look_at_a_list_before_an_insertion) {
 // expect: violated data-race
 CASE(printing_a_text_that_changes) {
   char text[] = "text";
-  together({[&] { fwrite(text, 1, 4, stdout); }, [&] { text[2] = 'n'; }});
+  together({[&] { fwrite(text, 1, 4, stdout); }, [&] { sprintf(text, "%d", 5); }});
 }
 
 // expect: holds

@@ -151,6 +151,20 @@ CASE(polling_under_a_mutex) {
             [&] { signal.set(); }});
 }
 
+// expect: holds; outcomes 00|01|10|11
+CASE(tries_that_fail_because_of_polling) {
+  std::mutex mutex;
+  bool stop = false;
+  together({[&] {
+              while (std::lock_guard{mutex}, !stop) continue;
+            },
+            [&] {
+              for (int i = 0; i < 2; ++i)
+                printf("%d", std::unique_lock(mutex, std::try_to_lock).owns_lock());
+              std::lock_guard{mutex}, stop = true;
+            }});
+}
+
 // expect: holds; outcomes 0|1
 CASE(polling_until_a_deadline) {
   std::atomic<bool> ready{false};
