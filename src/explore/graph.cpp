@@ -30,7 +30,8 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
   Event& event = events_[position];
   event.operation = operation;
   event.found = step.slot;
-  event.fingerprint = 0;
+  event.fingerprint = {};
+  event.leapt_from = 0;
   event.location = location;
   event.previous = record.last;
   event.source = event.spin_start = event.repeat_start = 0;
@@ -40,7 +41,7 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
   event.thread = step.thread;
   event.variant = step.variant;
   event.order = Order::relaxed;
-  event.reads = event.writes = event.unusual = event.time_passed = false;
+  event.reads = event.writes = event.unusual = false;
   event.silent = true;
 
   Views& views = views_[position];

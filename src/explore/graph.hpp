@@ -35,10 +35,17 @@ struct Step {
 
 using Path = std::vector<Step>;
 
+// Hashes of all that is private to a thread.
+struct Fingerprint {
+  std::uint64_t exact = 0;
+  std::uint64_t timeless = 0;  // Without the values that are near the time on its clock.
+};
+
 struct Event {
   Operation operation;
-  Value found;                // What it read, or the number or thread that it chose.
-  std::uint64_t fingerprint;  // Of the thread's state just before it; see loops.hpp.
+  Value found;               // What it read, or the number or thread that it chose.
+  Fingerprint fingerprint;   // Of the thread's state just before it; see loops.hpp.
+  std::uint64_t leapt_from;  // If its clock was then moved far ahead, the thread's shape; or zero.
   LocationId location;
   Position previous;     // In its thread; zero for the first.
   Position source;       // The write that it reads from.
@@ -56,9 +63,8 @@ struct Event {
   Order order;
   bool reads;
   bool writes;
-  bool silent;       // It changes no value.
-  bool unusual;      // It took other than the latest write and the first variant.
-  bool time_passed;  // The thread's clock was moved far ahead after it.
+  bool silent;   // It changes no value.
+  bool unusual;  // It took other than the latest write and the first variant.
 
   bool accesses_memory() const { return reads || writes; }
   bool is_seq_cst() const { return order == Order::seq_cst; }

@@ -20,10 +20,10 @@ void each_in_iteration(const Graph& graph, ThreadId thread, auto action) {
   for (Position at = graph.last(thread); at >= start; at = graph[at].previous) action(at);
 }
 
-unsigned leaps_while_idle(const Graph& graph) {
+unsigned leaps_from(std::uint64_t shape, const Graph& graph) {
   unsigned leaps = 0;
   for (Position at = graph.size(); at != 0 && is_idle(graph[at]); at = graph[at].previous) {
-    leaps += graph[at].time_passed;
+    leaps += graph[at].leapt_from == shape;
     if (graph[at].operation.has(trait::after_effect)) break;
   }
   return leaps;
@@ -34,7 +34,7 @@ unsigned leaps_while_idle(const Graph& graph) {
 void detect_spin(Graph& graph, Program& program, const Operation& next) {
   Event& last = graph[graph.size()];
   std::uint8_t between = next.traits;
-  std::uint64_t fingerprint = 0;
+  Fingerprint now;
   bool locks = false;
   unsigned length = 0;
   unsigned repeats = 0;
@@ -49,12 +49,16 @@ void detect_spin(Graph& graph, Program& program, const Operation& next) {
       return;
 
     if (event.operation.pc == next.pc && event.operation.address == next.address) {
-      if (fingerprint == 0) fingerprint = program.fingerprint(last.thread);
-      if (fingerprint == event.fingerprint && ++repeats == 1) last.repeat_start = at;
-      if (fingerprint == event.fingerprint && (!locks || repeats > program.spare_iterations)) {
-        if ((between & trait::after_clock) && leaps_while_idle(graph) < leaps_needed) {
+      if (now.exact == 0) now = program.fingerprint(last.thread);
+      const bool reads_clock = (between & trait::after_clock) != 0;
+      const bool is_same = reads_clock ? now.timeless == event.fingerprint.timeless
+                                       : now.exact == event.fingerprint.exact;
+      if (is_same && ++repeats == 1) last.repeat_start = at;
+      if (is_same && (!locks || repeats > program.spare_iterations)) {
+        const std::uint64_t shape = reads_clock ? program.shape(last.thread) : 0;
+        if (reads_clock && leaps_from(shape, graph) < leaps_needed) {
           program.let_time_pass(last.thread);
-          last.time_passed = true;
+          last.leapt_from = shape;
         } else {
           last.spin_start = last.repeat_start;
         }

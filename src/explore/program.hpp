@@ -20,7 +20,9 @@ class Program {
   virtual void perform(const Event& event) = 0;
 
   // A hash of all that is private to the thread, its next operation included.
-  virtual std::uint64_t fingerprint(ThreadId thread) = 0;
+  virtual Fingerprint fingerprint(ThreadId thread) = 0;
+  // The same, without anything that looks like a time.
+  virtual std::uint64_t shape(ThreadId thread) = 0;
   // Whether another thread has used a variable on this one's stack.
   virtual bool shares_stack(ThreadId thread) const = 0;
   // Moves a thread's clock past any deadline that it could have.

@@ -53,8 +53,10 @@ set(clang_flags ${common_flags} -fno-sanitize-thread-func-entry-exit -fstandalon
 
 set(headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>>/include/seriatim/instrumented")
 set(is_gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
+# GCC does not instrument a call's result or arguments where it elides their copies; see gcc.specs too.
 # A test whose assertions were compiled out would always hold.
 target_compile_options(seriatim_explore INTERFACE -fsanitize=thread -g -UNDEBUG "-isystem${headers}" "-include${headers}/prelude.h"
+                       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-elide-constructors>"
                        "$<${is_gcc}:${gcc_flags}>" "$<$<NOT:${is_gcc}>:${clang_flags}>")
 target_link_options(seriatim_explore INTERFACE LINKER:-z,now)
 

@@ -32,7 +32,8 @@ class ToyProgram : public Program {
     }
     fetch(event.thread);
   }
-  std::uint64_t fingerprint(ThreadId thread) override { return next(thread).pc + 1; }
+  Fingerprint fingerprint(ThreadId thread) override { return {shape(thread), shape(thread)}; }
+  std::uint64_t shape(ThreadId thread) override { return next(thread).pc + 1; }
   bool shares_stack(ThreadId) const override { return false; }
   void let_time_pass(ThreadId) override {}
   bool worth_saving(unsigned steps) const override { return steps > 1; }

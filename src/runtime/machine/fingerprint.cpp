@@ -27,6 +27,8 @@ class Hash {
 // timeout. Whether such a loop ends with time is settled by letting time pass; see loops.cpp.
 class TimeFilter {
  public:
+  TimeFilter(std::int64_t from, std::int64_t span) : from_(from), span_(span) {}
+
   std::uint64_t operator()(std::uint64_t word) {
     // A small number is more likely a counter. The clock starts far from those fractions.
     const bool is_fraction = after_seconds_ && word >= 100'000 && word < one_second;
@@ -37,9 +39,12 @@ class TimeFilter {
   }
 
  private:
-  static bool is_time(std::uint64_t word, std::uint64_t unit) {
-    return word - clock_start / unit < clock_span / unit;
+  bool is_time(std::uint64_t word, std::uint64_t unit) const {
+    return word - from_ / unit < span_ / unit;
   }
+
+  std::uint64_t from_;
+  std::uint64_t span_;
   bool after_seconds_ = false;
 };
 
@@ -57,11 +62,7 @@ void add_stack(Hash& hash, const Thread& thread, const DeadState& dead, auto fil
   }
 }
 
-}  // namespace
-
-std::uint64_t Machine::fingerprint(ThreadId id) {
-  if (fingerprint_steps_ == steps_ && fingerprint_thread_ == id) return known_fingerprint_;
-  const Thread& thread = thread_of(id);
+std::uint64_t hash_of(const Thread& thread, Liveness& liveness, unsigned leaps, auto filter) {
   const Operation& operation = thread.operation;
   const Address return_address = pointer_to<Address>(thread.stack_pointer)[saved_registers];
   DeadState dead = liveness.after_call(return_address);
@@ -69,16 +70,32 @@ std::uint64_t Machine::fingerprint(ThreadId id) {
   if (operation.role != Role::atomic || thread.held_locks != 0) dead.stack = 0;
 
   Hash hash;
-  hash.add(return_address, thread.held_locks + thread.leaps);
+  hash.add(return_address, thread.held_locks + leaps);
   for (const Value value : {operation.operand, operation.expected}) hash.add(value, value >> 64);
-  if (thread.uses_clock) {
-    add_stack(hash, thread, dead, TimeFilter());
-  } else {
-    add_stack(hash, thread, dead, [](std::uint64_t word) { return word; });
-  }
+  add_stack(hash, thread, dead, filter);
+  return hash.value();
+}
+
+}  // namespace
+
+Fingerprint Machine::fingerprint(ThreadId id) {
+  if (fingerprint_steps_ == steps_ && fingerprint_thread_ == id) return known_fingerprint_;
+  const Thread& thread = thread_of(id);
+  const std::uint64_t exact =
+      hash_of(thread, liveness, thread.leaps, [](std::uint64_t word) { return word; });
+  // A time that a leap leaves behind does not follow the clock, and counts like any other number.
+  const std::uint64_t timeless =
+      thread.uses_clock ? hash_of(thread, liveness, thread.leaps,
+                                  TimeFilter(thread.clock - clock_leap / 2, clock_leap))
+                        : exact;
   fingerprint_steps_ = steps_;
   fingerprint_thread_ = id;
-  return known_fingerprint_ = hash.value();
+  known_fingerprint_ = {exact, timeless};
+  return {exact, timeless};
+}
+
+std::uint64_t Machine::shape(ThreadId id) {
+  return hash_of(thread_of(id), liveness, 0, TimeFilter(clock_start, clock_span));
 }
 
 }  // namespace seriatim::runtime

@@ -340,9 +340,8 @@ void Machine::check_invariants() {
 }
 
 void Machine::let_time_pass(ThreadId id) {
-  constexpr std::int64_t ten_days = 864'000 * one_second;
   Thread& thread = thread_of(id);
-  thread.clock += ten_days;
+  thread.clock += clock_leap;
   ++thread.leaps;
   steps_ = steps_ + 1;
 }

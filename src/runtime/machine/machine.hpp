@@ -73,6 +73,7 @@ extern AccessBuffer access_buffer;
 // Virtual time starts in 2030, at a value that is unlikely to be anything else.
 inline constexpr std::int64_t one_second = 1'000'000'000;
 inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second + one_second / 2;
+inline constexpr std::int64_t clock_leap = 864'000 * one_second;
 inline constexpr std::int64_t clock_span = 200'000'000 * one_second;
 
 // Runs the user's code for the search. Its parts are in machine.cpp (threads and operations),
@@ -97,7 +98,8 @@ class Machine final : public Program {
   }
   LocationId locate(ThreadId thread) override;
   void perform(const Event& event) override;
-  std::uint64_t fingerprint(ThreadId thread) override;
+  Fingerprint fingerprint(ThreadId thread) override;
+  std::uint64_t shape(ThreadId thread) override;
   bool shares_stack(ThreadId thread) const override {
     return (shared.with_shared_stack & only(thread)) != 0;
   }
@@ -205,7 +207,7 @@ class Machine final : public Program {
   std::size_t accesses_in_step_ = 0;
   std::size_t memory_limit_ = 0;
   volatile std::uint64_t steps_ = 0;
-  std::uint64_t known_fingerprint_ = 0;  // Of the thread that ran last, if `steps_` is as below.
+  Fingerprint known_fingerprint_;  // Of the thread that ran last, if `steps_` is as below.
   std::uint64_t fingerprint_steps_ = 0;
   ThreadId fingerprint_thread_ = 0;
   std::optional<std::vector<Address>> cold_roots_;

@@ -62,6 +62,26 @@ CASE(look_at_a_list_before_an_insertion) {
   together({[&] { printf("%d", list.front()); }, [&] { list.push_front(2); }});
 }
 
+// expect: holds; outcomes 5 3 2 1 4
+CASE(lists_still_work) {
+  std::list<int> list = {3, 1, 2}, other = {4, 5}, empty;
+  list.sort();
+  list.reverse();
+  list.swap(other);
+  list.swap(empty);
+  empty.reverse();
+  empty.splice(std::next(empty.begin()), other);
+  for (const int& value : empty) printf(&value == &empty.front() ? "%d" : " %d", value);
+}
+
+// expect: violated data-race
+CASE(result_of_a_call) {
+  static std::chrono::steady_clock::time_point last;
+  const auto note = [] { last = std::chrono::steady_clock::now(); };
+  together({note, note});
+  KEEP(&last);
+}
+
 // expect: violated data-race
 CASE(printing_a_text_that_changes) {
   char text[] = "text";

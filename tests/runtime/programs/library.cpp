@@ -177,6 +177,18 @@ CASE(polling_until_a_deadline) {
             }});
 }
 
+// expect: holds; outcomes 0|1|2|3
+CASE(periodic_loop) {
+  std::atomic<bool> ready{false};
+  together({[&] { ready = true; },
+            [&] {
+              const auto start = std::chrono::steady_clock::now();
+              auto next = start;
+              while (next < start + 30ms && !ready) std::this_thread::sleep_until(next += 10ms);
+              printf("%d", static_cast<int>((next - start) / 10ms));
+            }});
+}
+
 // expect: holds
 CASE(stop_token) {
   std::mutex mutex;
