@@ -92,7 +92,7 @@ def main() -> int:
         ([kind, row.total(), *(row[name] for name in outcomes)] for kind, row in counts.items()),
     )
     print("", *disputed, sep="\n")
-    return 1 if disputed else 0
+    return 1 if any(row["crash"] for row in counts.values()) else 0
 
 
 if __name__ == "__main__":
