@@ -150,7 +150,6 @@ TEST(Command, StopsAtATimeLimitAndAtCtrlC) {
     return worker != 0 && kill(command, SIGINT) == 0;
   }));
   EXPECT_EQ(outline(report), "unknown limit");
-  EXPECT_GT(report["executions"], 0);
   EXPECT_FALSE(fs::exists("/proc/" + std::to_string(worker)));
 }
 

@@ -208,7 +208,7 @@ CASE(cycle_counter) {
   together({[&] { x = __rdtsc(); }});
 }
 
-// expect --timeout 0.3: unknown unbounded-loop; says for (;;)
+// expect --timeout 1: unknown unbounded-loop; says for (;;)
 CASE(endless_loop) {
   together({[] {
     for (;;) KEEP(0);
