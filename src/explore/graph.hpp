@@ -37,8 +37,8 @@ using Path = std::vector<Step>;
 
 // Hashes of all that is private to a thread.
 struct Fingerprint {
-  std::uint64_t exact = 0;
-  std::uint64_t timeless = 0;  // Without the values that are near the time on its clock.
+  std::uint64_t exact;
+  std::uint64_t timeless;  // Without the values that are near the time on its clock.
 };
 
 struct Event {
@@ -70,6 +70,9 @@ struct Event {
   bool is_seq_cst() const { return order == Order::seq_cst; }
   bool is_fence() const { return operation.kind == Kind::fence; }
 };
+
+static_assert(std::is_trivial_v<Event>,
+              "or making a graph would touch all the room for its events");
 
 struct Write {
   Value value;

@@ -34,7 +34,7 @@ unsigned leaps_from(std::uint64_t shape, const Graph& graph) {
 void detect_spin(Graph& graph, Program& program, const Operation& next) {
   Event& last = graph[graph.size()];
   std::uint8_t between = next.traits;
-  Fingerprint now;
+  Fingerprint now = {};
   bool locks = false;
   unsigned length = 0;
   unsigned repeats = 0;

@@ -207,7 +207,7 @@ class Machine final : public Program {
   std::size_t accesses_in_step_ = 0;
   std::size_t memory_limit_ = 0;
   volatile std::uint64_t steps_ = 0;
-  Fingerprint known_fingerprint_;  // Of the thread that ran last, if `steps_` is as below.
+  Fingerprint known_fingerprint_ = {};  // Of the thread that ran last, if `steps_` is as below.
   std::uint64_t fingerprint_steps_ = 0;
   ThreadId fingerprint_thread_ = 0;
   std::optional<std::vector<Address>> cold_roots_;
