@@ -67,7 +67,7 @@ TEST_F(Prove, AMissingYieldShowsTheMoversAndTheLostUpdate) {
 TEST_F(Prove, ValuesAreThoseOfTheConjunctThatFails) {
   expect(prove("var m: [int]int; function Fine(a: [int]int): bool { a[0] >= 0 && (forall i :: i > "
                "8 ==> a[i] == 0) }\n"
-               "procedure P() requires Fine(m); ensures Fine(m); { m[9] := 4; }"),
+               "procedure P() ensures Fine(m); { m := MapConst(0)[9 := 4]; }"),
          1, {"this is the part that fails", "i    │ 9", "a[i] │ 4"});
 }
 
