@@ -87,6 +87,10 @@ State Sequential::enter() {
       assume_clause(clause, host_, at_call, at_call, state);
   }
   Term premise = machine_.paths.since(nullptr, state.facts);
+  if (as_thread_ && !premise->is_true()) {
+    assume_program_invariants(machine_, state, layer_);
+    premise = machine_.paths.since(nullptr, state.facts);
+  }
 
   if (as_thread_ && layer_ == host_) {
     const std::vector<const Procedure*> callees = callees_of(procedure_, false);
