@@ -70,7 +70,7 @@ def beside_genmc(explorer: Explorer, genmc: Path) -> Iterator[list[str]]:
         ratios.append((theirs.seconds - start_up) / seconds_of(ours))
         yield [
             f"{Path(row['file']).stem} {row['defines'].replace('-D', '')}",
-            f"{int(row['rc11']):,}",
+            f"{int(theirs.output.split('executions explored:')[1].split()[0]):,}",
             executions_of(ours),
             duration(theirs.seconds - start_up),
             duration(seconds_of(ours)),

@@ -89,6 +89,15 @@ TEST(Command, SeesInsideStringsUnderAnOlderStandard) {
   EXPECT_EQ(outline(explore({source, "--", "-std=c++11", "-O0", "-w"})), "violated data-race");
 }
 
+TEST(Command, SeesComparisonsThatTheCompilerWouldExpand) {
+  const Scratch scratch;
+  const std::string source =
+      scratch.write("same.cpp",
+                    "#include <array>\n#include <thread>\nstd::array<char, 8> a, b;\n"
+                    "int main() { std::jthread t([] { a[1] = 0; }); return a != b; }\n");
+  EXPECT_EQ(outline(explore({source, "--", "-O2", "-Wall", "-Werror"})), "violated data-race");
+}
+
 TEST(Command, NamesWhatIsWrongWithItsInput) {
   const Scratch scratch;
   const std::string good = scratch.write("good.c", "int main(void) { return 0; }\n");

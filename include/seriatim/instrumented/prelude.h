@@ -66,6 +66,14 @@ __SERIATIM_VISIBLE(memset, int)
 #define __builtin_memmove(...) __seriatim_memmove(__VA_ARGS__)
 #define __builtin_memset(...) __seriatim_memset(__VA_ARGS__)
 
+/* And its comparisons, which must still work in constant expressions. */
+#ifdef __cplusplus
+int __seriatim_called_memcmp(const void*, const void*, __SIZE_TYPE__) __asm__("memcmp");
+#define __builtin_memcmp(...)                                        \
+  (__builtin_is_constant_evaluated() ? __builtin_memcmp(__VA_ARGS__) \
+                                     : __seriatim_called_memcmp(__VA_ARGS__))
+#endif
+
 #endif
 
 /* For the headers beside this one. */
