@@ -14,6 +14,9 @@ namespace {
 
 using report::counted;
 
+// The kind of a sampled or bounded exploration that did all it was asked to.
+constexpr std::string_view partial = "bounded";
+
 // Ends the test, from however deep in the scenarios or in `check`.
 struct Ending {
   ObjectResult result;
@@ -80,7 +83,7 @@ class ScenarioSearch {
 
   void explore_batch(const std::vector<Scenario>& batch, MemoryModel memory_model) {
     const Exploration found = explore_scenarios(object_, batch, options_for(memory_model));
-    if (!found.holds() && batch.size() > 1 && !budget_.exhausted()) {
+    if (!found.holds() && found.kind != partial && batch.size() > 1 && !budget_.exhausted()) {
       for (const Scenario& scenario : batch) explore_batch({scenario}, memory_model);
       doubt(found.kind, found.message);
       return;
@@ -169,7 +172,7 @@ class ScenarioSearch {
 
   // The search goes on, since a violation elsewhere is the better answer.
   void doubt(const std::string& kind, const std::string& reason) {
-    if (!doubt_) doubt_ = result_of(Verdict::unknown, kind, reason);
+    if (!doubt_ || doubt_->kind == partial) doubt_ = result_of(Verdict::unknown, kind, reason);
   }
 
   ObjectResult conclusion() {
@@ -197,7 +200,7 @@ class ScenarioSearch {
         doubt_ ? result_of(Verdict::unknown, doubt_->kind,
                            fmt::format("{}; nothing failed in {}", doubt_->message, covered))
                : result_of(Verdict::holds, "", "linearizable in all " + covered);
-    result.passed = !doubt_;
+    result.passed = !doubt_ || doubt_->kind == partial;
     return result;
   }
 

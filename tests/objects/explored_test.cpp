@@ -164,7 +164,11 @@ TEST(Limits, ASearchCutShortDoesNotHold) {
   const std::atomic<bool> cancel = true;
   const auto test = queue_test<SlotQueue<false>>();
   EXPECT_EQ(test.explore({}, {.limits = {.cancel = &cancel}}).verdict, Verdict::unknown);
-  EXPECT_EQ(test.explore({}, {.samples = 2}).verdict, Verdict::unknown);
+  for (const ExploreOptions& part : {ExploreOptions{.samples = 2}, {.preemptions = 1}}) {
+    const ObjectResult result = test.explore({.operations = 3}, part);
+    EXPECT_EQ(result.verdict, Verdict::unknown) << result;
+    EXPECT_TRUE(result.passed) << result;
+  }
   EXPECT_EQ(test.explore({.operations = 31}).verdict, Verdict::error);
   EXPECT_EQ(test.explore({.operations = 0}).verdict, Verdict::error);
 }
