@@ -140,8 +140,8 @@ runtime::Result ExploredProgram::explore(
 }
 
 void ExploredProgram::debug(const std::string& token) const {
-  std::string line = fmt::format("{}={} gdb -q -ex run -ex backtrace --args", runtime::replay_variable,
-                                 system::shell_quoted(token));
+  std::string line = fmt::format("{}={} gdb -q -ex run -ex backtrace --args",
+                                 runtime::replay_variable, system::shell_quoted(token));
   for (const std::string& word : command_) line += ' ' + system::shell_quoted(word);
   if (std::system(line.c_str()) != 0) throw std::runtime_error("gdb could not be run, or failed");
 }
