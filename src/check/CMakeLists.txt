@@ -14,3 +14,4 @@ seriatim_library(check
           search/stack_sweep.cpp search/unfinished.cpp
   PUBLIC seriatim::history seriatim::timeline
   PRIVATE seriatim::report seriatim::system fmt::fmt)
+target_compile_options(seriatim_check PRIVATE $<$<CONFIG:Release>:-O3>)

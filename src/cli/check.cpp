@@ -7,6 +7,7 @@
 #include "cli/check_report.hpp"
 #include "cli/command.hpp"
 #include "cli/output.hpp"
+#include "history/room.hpp"
 #include "report/progress.hpp"
 #include "report/wording.hpp"
 #include "seriatim/history_file.hpp"
@@ -82,6 +83,7 @@ class CheckCommand final : public Command {
     if (same_file(html_, invocation.inputs.front()) || same_file(html_, model_)) {
       throw UsageError("--html would overwrite an input");
     }
+    history::prepare_heap();
     try {
       const AnyModel model = load_model();
       for (const std::string& input : invocation.inputs)

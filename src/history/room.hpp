@@ -1,23 +1,42 @@
 #pragma once
 
+#include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <vector>
 
 namespace seriatim::history {
 
-// Reserves room in a vector that may grow with the history. Faulting in small pages one by one
-// would cost a long history a quarter of its time, so this asks for huge ones; a refusal changes
-// nothing.
+// Faulting in small pages one by one would cost a long history a quarter of its time. A refusal
+// changes nothing.
+inline void ask_for_huge_pages(const void* from, const void* to) {
+  constexpr std::uintptr_t huge_page = 2 << 20;
+  const std::uintptr_t begin =
+      (reinterpret_cast<std::uintptr_t>(from) + huge_page - 1) / huge_page * huge_page;
+  const std::uintptr_t end = reinterpret_cast<std::uintptr_t>(to) / huge_page * huge_page;
+  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, MADV_HUGEPAGE);
+}
+
+// Lets middling vectors reuse each other's pages, and have huge ones. It changes the whole
+// process's allocator, so it is for a program to call, not the library.
+inline void prepare_heap() {
+  constexpr int largest_shared = 32 << 20;
+  constexpr int growth = 64 << 20;
+  mallopt(M_MMAP_THRESHOLD, largest_shared);
+  mallopt(M_TOP_PAD, growth);
+  void* volatile first = std::malloc(largest_shared / 2);
+  ask_for_huge_pages(first, sbrk(0));
+  std::free(first);
+}
+
+// Reserves room in a vector that may grow with the history.
 template <class T>
 void make_room(std::vector<T>& vector, std::size_t count) {
-  constexpr std::uintptr_t huge_page = 2 << 20;
   vector.reserve(count);
-  const auto start = reinterpret_cast<std::uintptr_t>(vector.data());
-  const std::uintptr_t begin = (start + huge_page - 1) / huge_page * huge_page;
-  const std::uintptr_t end = (start + count * sizeof(T)) / huge_page * huge_page;
-  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, MADV_HUGEPAGE);
+  ask_for_huge_pages(vector.data(), vector.data() + count);
 }
 
 template <class T>
