@@ -98,12 +98,6 @@ class Benchmarks:
             mine, peer = check_seconds(ours), check_seconds(theirs)
             yield name, duration(mine), duration(peer), ratio(peer / mine)
 
-    def page(self) -> Iterator[Row]:
-        page = self.folder / "page.html"
-        result = run([*self.ours("kv", HISTORIES / "porcupine/kv/c50-bad.txt"), "--html", page])
-        assert verdicts(result) == ["violated"]
-        yield "`kv/c50-bad`", duration(result.seconds), f"{page.stat().st_size / 1024:.0f} KB"
-
     def hard(self) -> Iterator[Row]:
         with (HISTORIES / "hard.tsv").open() as table:
             rows = list(csv.DictReader(table, delimiter="\t"))
@@ -176,7 +170,6 @@ TABLES = {
         "Public histories: checking alone, on one core",
         ("Histories", "Seriatim", "Porcupine", "Lead"),
     ),
-    "page": ("A violation's page: the whole process", ("History", "Time", "Page")),
     "hard": (
         "Hard histories: checking alone, on one core, the worst of three seeds",
         ("Generated with", "Verdict", "Seriatim", "Memory", "Lead over Porcupine"),

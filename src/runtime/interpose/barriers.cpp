@@ -101,6 +101,10 @@ EXPORTED int pthread_barrier_init(pthread_barrier_t* object,
   if (running == nullptr) return REAL(pthread_barrier_init)(object, attributes, count);
   if (count == 0) return EINVAL;
   note_write(object, sizeof(Barrier), CALLER);
+  // On a stack or the heap, an old barrier's bytes may only mean that its memory is being reused.
+  if (modules.is_loaded(address_of(object)) && reinterpret_cast<Barrier*>(object)->count != 0) {
+    misuse("{thread} initialises a barrier again without destroying it");
+  }
   *reinterpret_cast<Barrier*>(object) = {.count = count, .identity = new_identity()};
   return 0;
 }

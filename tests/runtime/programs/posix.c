@@ -91,6 +91,19 @@ CASE(barrier_with_threads_to_spare) {
   pthread_barrier_init(&barrier, NULL, 2);
   run(4, pass_barrier);
 }
+// expect: violated misuse
+CASE(barrier_initialised_twice) {
+  pthread_barrier_init(&barrier, NULL, 2);
+  run(2, pass_barrier);
+  pthread_barrier_init(&barrier, NULL, 3);
+}
+// expect: holds
+CASE(barrier_initialised_after_its_end) {
+  pthread_barrier_init(&barrier, NULL, 2);
+  run(2, pass_barrier);
+  pthread_barrier_destroy(&barrier);
+  pthread_barrier_init(&barrier, NULL, 3);
+}
 
 static void* say_if_last(void* index) {
   if (pthread_barrier_wait(&barrier) == PTHREAD_BARRIER_SERIAL_THREAD)
