@@ -190,7 +190,7 @@ class Enumerator {
                              operation.has(trait::weak) ? weak_marker : 0, source, variant});
     }
     if (writes) {
-      coherence.insert(coherence.begin() + slot + 1, static_cast<int>(state.nodes.size()));
+      coherence.insert(coherence.begin() + (slot + 1), static_cast<int>(state.nodes.size()));
       state.nodes.push_back({thread, ordinal, location, true, update, operation.order,
                              operation.written(found, variant), -1, 0});
     }
