@@ -40,7 +40,11 @@ std::vector<char*> environment_with(const std::vector<std::string>& settings) {
   std::vector<char*> arguments = pointers_to(launch.command);
   arguments.push_back(nullptr);
   const std::vector<char*> environment = environment_with(launch.environment);
-  volatile int failure = 0;
+  // The child's errno comes through a pipe, as sanitizers and emulators turn vfork into fork.
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) throw_errno("pipe");
+  const Descriptor failures(ends[0]);
+  Descriptor childs_failures(ends[1]);
   const pid_t child = vfork();
   if (child == 0) {
     setpgid(0, 0);
@@ -53,11 +57,13 @@ std::vector<char*> environment_with(const std::vector<std::string>& settings) {
     dup2(output, STDOUT_FILENO);
     if (launch.capture_errors) dup2(output, STDERR_FILENO);
     execvpe(arguments[0], arguments.data(), environment.data());
-    failure = errno;
+    [[maybe_unused]] const ssize_t sent = write(ends[1], &errno, sizeof errno);
     _exit(127);
   }
-  if (child > 0 && failure == 0) return child;
   if (child > 0) {
+    childs_failures = Descriptor();
+    int failure = 0;
+    if (TEMP_FAILURE_RETRY(read(failures.number(), &failure, sizeof failure)) <= 0) return child;
     waitpid(child, nullptr, 0);
     errno = failure;
   }
