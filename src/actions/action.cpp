@@ -114,12 +114,14 @@ class Translator {
         unpacks ? statement.targets[0]->operands : statement.targets;
     Instruction instruction{Instruction::Kind::assign};
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      Code value = compiler_.compile(term(statement.values[unpacks ? 0 : i]));
+      const Variable* root = civl::root_of(*targets[i]);
+      const Term source = term(statement.values[unpacks ? 0 : i]);
+      Code value = root->kind == Variable::Kind::output ? compiler_.in_full(source)
+                                                        : compiler_.compile(source);
       if (unpacks)
         value = [i, whole = std::move(value)](Frame& frame) {
           return records::fields_of(whole(frame))[i];
         };
-      const Variable* root = civl::root_of(*targets[i]);
       instruction.assignments.emplace_back(scope_.slot_of(root),
                                            compiler_.stored(term(targets[i]), std::move(value)));
       unchosen_.erase(root);

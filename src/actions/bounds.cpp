@@ -23,8 +23,10 @@ struct Domain {
 
   // The interval only ever narrows the search, so members need not be held to it.
   Domain meet(Domain other) && {
+    if (is_partial != other.is_partial && (is_partial ? other : *this).is_finite())
+      return std::move(is_partial ? other : *this);
     if (other.members && (!members || other.members->size() < members->size())) return other;
-    return {std::max(low, other.low), std::min(high, other.high), std::move(members)};
+    return {std::max(low, other.low), std::min(high, other.high), std::move(members), is_partial};
   }
 
   std::vector<Value> listed(Frame& frame, civl::Span where) && {
@@ -38,6 +40,7 @@ struct Domain {
   std::int64_t low = -unlimited;
   std::int64_t high = unlimited;
   std::optional<std::vector<Value>> members = std::nullopt;
+  bool is_partial = false;  // It leaves out the keys at which a map is unspecified.
 };
 
 struct Bound {
@@ -56,7 +59,7 @@ Bound both(Bound a, Bound b) {
             Domain domain = first(frame);
             const bool settled =
                 domain.is_empty() || (domain.members && domain.members->size() == 1);
-            return settled ? domain : std::move(domain).meet(second(frame));
+            return settled && !domain.is_partial ? domain : std::move(domain).meet(second(frame));
           },
           a.below || b.below, a.above || b.above, a.perhaps_finite || b.perhaps_finite};
 }
@@ -68,9 +71,10 @@ Bound either(Bound a, Bound b, civl::Span where) {
             if (!one.is_finite()) return Domain();
             Domain other = second(frame);
             if (!other.is_finite()) return one.is_empty() ? other : Domain();
+            const bool is_partial = one.is_partial || other.is_partial;
             std::vector<Value> members = std::move(one).listed(frame, where);
             std::ranges::move(std::move(other).listed(frame, where), std::back_inserter(members));
-            return Domain::of(std::move(members));
+            return Domain{.members = std::move(members), .is_partial = is_partial};
           },
           a.is_finite() && b.is_finite(), a.is_finite() && b.is_finite(), perhaps};
 }
@@ -228,6 +232,8 @@ class Narrower {
                 [list = std::move(*list), code = compiler_.compile(term), wanted,
                  slot = target_](Frame& frame) {
                   Frame trial = frame;
+                  bool is_partial = false;
+                  trial.read_unspecified = &is_partial;
                   trial[slot] = ordinary_key;
                   try {
                     if (code(trial) != Value(!wanted)) return Domain();
@@ -236,7 +242,7 @@ class Narrower {
                   }
                   std::vector<Value> keys;
                   list(frame, keys);
-                  return Domain::of(std::move(keys));
+                  return Domain{.members = std::move(keys), .is_partial = is_partial};
                 },
             .perhaps_finite = true};
   }
@@ -257,6 +263,7 @@ Choices choices_of(Compiler& compiler, const Problem& problem, Scope& scope,
           [domain_of = std::move(bound.domain), &variable, where](Frame& frame) {
             Domain domain = domain_of(frame);
             if (!domain.is_finite()) reject_unbounded(variable, where);
+            if (domain.is_partial) frame.noting({});
             std::vector<Value> values = std::move(domain).listed(frame, where);
             std::ranges::sort(values);
             values.erase(std::ranges::unique(values).begin(), values.end());

@@ -31,7 +31,14 @@ struct Frame {
     fuel -= amount;
   }
 
+  // For a value that has just been read.
+  Value noting(Value value) const {
+    if (value.is_null() && read_unspecified) *read_unspecified = true;
+    return value;
+  }
+
   std::vector<Value> slots;
+  bool* read_unspecified = nullptr;
   std::size_t base = 0;  // Of the function that is running.
   std::uint64_t fuel = 1'000'000;
   int height = 0;  // Of the bodies of all the functions that are running.

@@ -44,6 +44,8 @@ class Compiler {
   explicit Compiler(const civl::Program& program) : program_(program) {}
 
   Code compile(Term term);
+  // For a value that is compared or returned, which reads each entry if it is a map.
+  Code in_full(Term term);
   // Code for the whole new value of the variable at the root of `path`, such as `m[k]->next`.
   Code stored(Term path, Code value);
   // Of an expression that mentions no variable.

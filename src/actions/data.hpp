@@ -11,6 +11,7 @@
 //
 // Null stands for a value that the language leaves unspecified, such as Default() or the field of
 // another constructor. It can be stored and moved, and differs from every value of the history.
+// That is only one of the values that it might have: see doubt.cpp.
 namespace seriatim::actions {
 
 namespace records {

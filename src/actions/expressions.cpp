@@ -38,6 +38,13 @@ Value within_depth(Value value, Span where) {
   throw Fault{where, "this value nests more than 10,000 deep: keep a long list in a Vec"};
 }
 
+void note_unset_entries(const Frame& frame, const Value& map,
+                        std::span<const std::vector<Value>> keys) {
+  if (frame.noting(map).is_null() || keys.empty()) return;
+  note_unset_entries(frame, maps::fallback_of(map), keys.subspan(1));
+  for (const Value& key : keys[0]) note_unset_entries(frame, maps::get(map, key), keys.subspan(1));
+}
+
 // By constructor: the place of the field with this name, or -1.
 std::vector<int> places_of_field(const Type* type, const std::string& name) {
   std::vector<int> places;
@@ -151,8 +158,7 @@ Term Compiler::inlined(Term term) {
     const auto alias = term.scope->aliases.find(term->variable);
     return alias == term.scope->aliases.end() ? term : inlined(alias->second);
   }
-  if (term->kind != Kind::apply || !term->function->body || term->function->is_recursive)
-    return term;
+  if (term->kind != Kind::apply || !term->function->body || term->function->is_recursive) return term;
   if (inlined_scopes_.size() > 100 * most_instances)
     throw Fault{term->span, "this is too large to analyse"};
   Scope& scope =
@@ -223,6 +229,19 @@ Code Compiler::compile(Term term) {
   }
 }
 
+Code Compiler::in_full(Term term) {
+  std::vector<std::vector<Value>> keys;  // For each level of maps.
+  for (const Type* type = type_of(term); type->kind == Type::Kind::map;
+       type = type->arguments.back())
+    keys.push_back(keys_of(type));
+  if (keys.empty()) return compile(term);
+  return [keys = std::move(keys), code = compile(term)](Frame& frame) {
+    Value map = code(frame);
+    note_unset_entries(frame, map, keys);
+    return map;
+  };
+}
+
 Code Compiler::variable(Term term) {
   const civl::Variable* variable = term->variable;
   if (variable->kind == civl::Variable::Kind::constant) {
@@ -239,8 +258,8 @@ Code Compiler::variable(Term term) {
 Code Compiler::binary(Term term) {
   const Span where = term->span;
   const Operator op = term->op;
-  Code a = compile(term[0]);
-  Code b = compile(term[1]);
+  Code a = in_full(term[0]);
+  Code b = in_full(term[1]);
   if (op == Operator::conjunction || op == Operator::disjunction || op == Operator::implies) {
     return [where, op, a = std::move(a), b = std::move(b)](Frame& frame) {
       const bool decides = truth_of(a(frame), where) == (op == Operator::disjunction);
@@ -259,7 +278,7 @@ Code Compiler::binary(Term term) {
   }
   return [where, op, a = std::move(a), b = std::move(b)](Frame& frame) {
     const Value left = a(frame);
-    return calculate(op, left, b(frame), where);
+    return frame.noting(calculate(op, left, b(frame), where));
   };
 }
 
@@ -282,11 +301,12 @@ Code Compiler::select(Term term) {
   const Span where = term->span;
   if (term[0]->kind == Kind::field && is_vector(type_of(term[0][0]))) {
     return [where, vector = compile(term[0][0]), index = compile(term[1])](Frame& frame) {
-      return vectors::nth(specified(vector(frame), where), integer_of(index(frame), where));
+      return frame.noting(
+          vectors::nth(specified(vector(frame), where), integer_of(index(frame), where)));
     };
   }
   return [where, map = compile(term[0]), at = key(term, term->operands.size() - 1)](Frame& frame) {
-    return maps::get(specified(map(frame), where), at(frame));
+    return frame.noting(maps::get(specified(map(frame), where), at(frame)));
   };
 }
 
@@ -313,7 +333,7 @@ Code Compiler::field(Term term) {
   return [whole = compile(term[0]), places = places_of_field(type, term->text)](Frame& frame) {
     const Value record = whole(frame);
     const int place = record.is_array() ? places[records::constructor_of(record)] : -1;
-    return place < 0 ? Value() : records::fields_of(record)[place];
+    return frame.noting(place < 0 ? Value() : records::fields_of(record)[place]);
   };
 }
 

@@ -24,7 +24,7 @@ using Meaning = Value (*)(const Arguments&);
 
 template <Operator op>
 Value arithmetic(const Arguments& a) {
-  return calculate(op, a[0], a[1], a.where);
+  return a.frame.noting(calculate(op, a[0], a[1], a.where));
 }
 
 Value concatenation(const Arguments& a) {
@@ -64,7 +64,10 @@ const std::map<std::string_view, Meaning> plain = {
 // These take maps, and apply to their values key by key.
 const std::map<std::string_view, Meaning> pointwise = {
     {"MapIte", [](const Arguments& a) { return a[a.truth(0) ? 1 : 2]; }},
-    {"MapEq", [](const Arguments& a) { return Value(equal(a.frame, a[0], a[1], a.where)); }},
+    {"MapEq",
+     [](const Arguments& a) {
+       return Value(equal(a.frame, a.frame.noting(a[0]), a.frame.noting(a[1]), a.where));
+     }},
     {"MapNot", [](const Arguments& a) { return Value(!a.truth(0)); }},
     {"MapAnd", [](const Arguments& a) { return Value(a.truth(0) && a.truth(1)); }},
     {"MapOr", [](const Arguments& a) { return Value(a.truth(0) || a.truth(1)); }},
@@ -107,9 +110,12 @@ Value combined(Meaning meaning, const Arguments& operands, std::size_t count) {
 
 Code Compiler::built_in(Term term, const std::vector<Code>& arguments) {
   const std::string& name = term->function->name.text;
+  // The library only pads its partial maps with it.
+  if (name == "Default" && program_.sources[term->span.source].is_library)
+    return [](Frame&) { return Value(); };
   if (const auto found = plain.find(name); found != plain.end()) {
     return [where = term->span, meaning = found->second, arguments](Frame& frame) {
-      return meaning(evaluated(arguments, frame, where));
+      return frame.noting(meaning(evaluated(arguments, frame, where)));
     };
   }
   const auto found = pointwise.find(name);

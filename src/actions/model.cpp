@@ -1,3 +1,4 @@
+#include "actions/doubt.hpp"
 #include "actions/locality.hpp"
 #include "actions/resemblance.hpp"
 #include "actions/specification.hpp"
@@ -17,7 +18,8 @@ class ActionModel : public models::OfCalls {
 
   const State& initial() const { return specification_->initial(); }
   std::vector<State> successors(const State& state, const Call& call, const Value* output) const {
-    return specification_->successors(state, call, output);
+    bool read_unspecified = false;
+    return specification_->successors(state, call, output, read_unspecified);
   }
   bool read_only(const Call& call, const Value*) const { return action_of(call).is_read_only(); }
   bool overwrites(const Call& call, const Value*) const { return action_of(call).overwrites(); }
@@ -34,7 +36,9 @@ class ActionModel : public models::OfCalls {
   models::Specialist specialist(const History<>& history) const {
     for (const Operation<>& operation : history) specification_->validate(operation);
     const models::Specialist keyed = actions::keyed_specialist(*specification_, history);
-    return keyed ? keyed : actions::collection_specialist(*specification_, history);
+    return actions::doubting(
+        *specification_, history,
+        keyed ? keyed : actions::collection_specialist(*specification_, history));
   }
 
  private:

@@ -155,10 +155,11 @@ void Specification::validate(const Operation<>& operation) const {
 }
 
 std::vector<Value> Specification::successors(const Value& state, const Call& call,
-                                             const Value* output) const {
+                                             const Value* output, bool& read_unspecified) const {
   const Entry& entry = entry_of(call);
   const Action& action = *entry.action;
   Frame frame = action.frame_in(state);
+  frame.read_unspecified = &read_unspecified;
   decode(entry.inputs, call.input,
          [&](std::size_t i, Value value) { frame[action.input(i)] = std::move(value); });
   if (output)
@@ -170,6 +171,7 @@ std::vector<Value> Specification::successors(const Value& state, const Call& cal
   } catch (const Fault& fault) {
     raise(fault);
   }
+  if (read_unspecified && !has_read_unspecified_) has_read_unspecified_ = true;
   std::vector<Value> states;
   for (Action::Outcome& outcome : outcomes) states.push_back(std::move(outcome.state));
   std::ranges::sort(states);

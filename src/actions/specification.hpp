@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -30,7 +31,10 @@ class Specification {
   // The operation must have passed `validate`.
   const Entry& entry_of(const Call& call) const { return *by_name_.at(call.f); }
   void validate(const Operation<>& operation) const;
-  std::vector<Value> successors(const Value& state, const Call& call, const Value* output) const;
+  // If the step reads a value that is unspecified, it sets the flag, and there may be more.
+  std::vector<Value> successors(const Value& state, const Call& call, const Value* output,
+                                bool& read_unspecified) const;
+  bool has_read_unspecified() const { return has_read_unspecified_; }
   std::string describe(const Value& state) const;
 
  private:
@@ -45,6 +49,7 @@ class Specification {
   std::deque<Entry> entries_;
   std::unordered_map<Value, const Entry*> by_name_;
   Value initial_;
+  mutable std::atomic<bool> has_read_unspecified_ = false;  // In any step so far.
 };
 
 }  // namespace seriatim::actions

@@ -174,6 +174,13 @@ class Checker {
       }
       report_progress(job, job.task.size());
     }
+    if (job.decision.verdict == Verdict::violated && specialist_) {
+      if (std::string doubt = specialist_->doubt(job.ids, job.task, job.meter); !doubt.empty()) {
+        job.decision.verdict = Verdict::unknown;
+        const std::lock_guard lock(mutex_);
+        result_.reason = std::move(doubt);
+      }
+    }
     partition.order = std::move(order);
     partition.verdict = job.decision.verdict;
     if (partition.verdict == Verdict::violated) violated_ = true;

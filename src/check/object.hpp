@@ -70,6 +70,12 @@ class Specialist {
   virtual std::unique_ptr<checking::Object> look_alike(std::span<const Index> /*ids*/) const {
     return nullptr;
   }
+  // If the model may have refused a legal order of this violated partition, why. It is then
+  // unknown.
+  virtual std::string doubt(std::span<const Index> /*ids*/, const checking::Task& /*task*/,
+                            checking::Meter& /*meter*/) const {
+    return {};
+  }
 };
 
 }  // namespace seriatim::detail

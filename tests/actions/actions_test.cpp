@@ -36,6 +36,14 @@ std::string outcome(const std::string& text, const std::string& operations,
   }
 }
 
+// Each outcome starts with the text beside its operations.
+void expect_outcomes(const std::string& text, const std::map<std::string, std::string>& cases) {
+  for (const auto& [operations, expected] : cases) {
+    const std::string found = outcome(text, operations);
+    EXPECT_TRUE(found.starts_with(expected)) << operations << '\n' << found;
+  }
+}
+
 const std::string prelude = R"(
   datatype List { Nil(), Cons(head:int, tail:List) }
   datatype Colour { Red(), Green() }
@@ -118,25 +126,23 @@ TEST(Actions, ChooseOnlyWhatTheirAssumptionsAndResultsAllow) {
     atomic [if (n < 50) { var x:int; assume x > n; r := Some(x); } else r := None();];
     procedure early(b:bool) returns (r:int, any:int) atomic [r := 1; if (b) return; r := 2;];
     procedure lost() atomic [havoc n;];)";
-  for (const auto& [operations, expected] : std::map<std::string, std::string>{
-           {R"([["grow",0,0],["grow",0,0],["read",0,3]])", "holds"},
-           {R"([["grow",0,0],["grow",0,0],["read",0,5]])", "violated"},
-           {R"([["scramble",0,0],["read",0,9]])", "holds"},
-           {R"([["scramble",0,0],["read",0,7]])", "violated"},
-           {R"([["maybe",0,0],["read",0,0],["maybe",0,0],["read",0,100]])", "holds"},
-           {R"([["scramble",0,0],["halve",0,0]])", "violated"},
-           {R"([["fresh",0,41],["fresh",0,-3]])", "holds"},
-           {R"([["fresh",0,41],["fresh",0,41]])", "violated"},
-           {R"([["above",0,12]])", "holds"},
-           {R"([["above",0,0]])", "violated"},
-           {R"([["above",0,null]])", "violated"},
-           {R"([["early",true,[1,7]],["early",false,[2,8]]])", "holds"},
-           {R"([["early",true,[2,7]]])", "violated"},
-           {R"([["lost",0,0]])", "error"},
-       }) {
-    const std::string found = outcome(text, operations);
-    EXPECT_TRUE(found.starts_with(expected)) << operations << '\n' << found;
-  }
+  expect_outcomes(text,
+                  {
+                      {R"([["grow",0,0],["grow",0,0],["read",0,3]])", "holds"},
+                      {R"([["grow",0,0],["grow",0,0],["read",0,5]])", "violated"},
+                      {R"([["scramble",0,0],["read",0,9]])", "holds"},
+                      {R"([["scramble",0,0],["read",0,7]])", "violated"},
+                      {R"([["maybe",0,0],["read",0,0],["maybe",0,0],["read",0,100]])", "holds"},
+                      {R"([["scramble",0,0],["halve",0,0]])", "violated"},
+                      {R"([["fresh",0,41],["fresh",0,-3]])", "holds"},
+                      {R"([["fresh",0,41],["fresh",0,41]])", "violated"},
+                      {R"([["above",0,12]])", "holds"},
+                      {R"([["above",0,0]])", "violated"},
+                      {R"([["above",0,null]])", "violated"},
+                      {R"([["early",true,[1,7]],["early",false,[2,8]]])", "holds"},
+                      {R"([["early",true,[2,7]]])", "violated"},
+                      {R"([["lost",0,0]])", "error"},
+                  });
 }
 
 TEST(Actions, IncludeTheContractOfAProcedureWithNoBody) {
@@ -148,19 +154,61 @@ TEST(Actions, IncludeTheContractOfAProcedureWithNoBody) {
     procedure pick(b:bool) returns (r:int) ensures r > 0; atomic [if (b) return; r := 2;];
     procedure drop() preserves n >= 0; atomic [n := n - 1;];
     procedure read() returns (r:int) ensures r < 0; atomic [r := n;] { r := n; })";
-  for (const auto& [operations, expected] : std::map<std::string, std::string>{
-           {R"([["next",0,3],["next",0,4]])", "holds"},
-           {R"([["next",0,3],["next",0,3]])", "violated"},
-           {R"([["bump",0,0],["bump",0,0],["take",2,0],["read",0,0]])", "holds"},
-           {R"([["bump",0,0],["read",0,2]])", "violated"},
-           {R"([["take",1,0]])", "violated"},
-           {R"([["pick",true,7],["pick",false,2]])", "holds"},
-           {R"([["pick",true,0]])", "violated"},
-           {R"([["drop",0,0]])", "violated"},
-       }) {
-    const std::string found = outcome(text, operations);
-    EXPECT_TRUE(found.starts_with(expected)) << operations << '\n' << found;
-  }
+  expect_outcomes(text, {
+                            {R"([["next",0,3],["next",0,4]])", "holds"},
+                            {R"([["next",0,3],["next",0,3]])", "violated"},
+                            {R"([["bump",0,0],["bump",0,0],["take",2,0],["read",0,0]])", "holds"},
+                            {R"([["bump",0,0],["read",0,2]])", "violated"},
+                            {R"([["take",1,0]])", "violated"},
+                            {R"([["pick",true,7],["pick",false,2]])", "holds"},
+                            {R"([["pick",true,0]])", "violated"},
+                            {R"([["drop",0,0]])", "violated"},
+                        });
+}
+
+const std::string unset_cells = R"(
+  var m:[int]int;
+  var flags:[int]bool;
+  var partial:Map int int := Map_Empty();
+  var n:int := 0;
+  procedure put(k:int, v:int) atomic [m[k] := v;];
+  procedure get(k:int) returns (v:int) atomic [v := m[k];];
+  procedure wrapped(k:int) returns (v:Option int) atomic [v := Some(m[k]);];
+  procedure cas(k:int, v:int) returns (ok:bool) atomic [ok := m[k] == v; if (ok) m[k] := 0;];
+  procedure copy(k:int) atomic [var v:int; assume v == m[k]; n := v;];
+  procedure find(v:int) returns (has:bool) atomic [has := (exists k:int :: m[k] == v);];
+  procedure blank() returns (is_blank:bool) atomic [is_blank := m == MapConst(0);];
+  procedure members() returns (s:[int]bool) atomic [s := flags;];
+  procedure first() returns (v:int) atomic [v := Vec_Nth(Vec_Empty(), 0);];
+  procedure ratio(by:int) returns (v:int) atomic [v := 1 div by;];
+  procedure holds(v:int) returns (has:bool)
+  atomic [has := (exists k:int :: Map_At(partial, k) == v && Map_Contains(partial, k));];)";
+
+TEST(Actions, AreNotViolatedByWhatAnUnspecifiedValueMightExplain) {
+  expect_outcomes(unset_cells, {
+                                   {R"([["get",1,0]])", "unknown"},
+                                   {R"([["wrapped",1,7]])", "unknown"},
+                                   {R"([["cas",[1,5],true],["get",1,0]])", "unknown"},
+                                   {R"([["copy",1,0]])", "unknown"},
+                                   {R"([["find",5,true]])", "unknown"},
+                                   {R"([["blank",0,true]])", "unknown"},
+                                   {R"([["members",0,[1]]])", "unknown"},
+                                   {R"([["first",0,3]])", "unknown"},
+                                   {R"([["ratio",0,3]])", "unknown"},
+                                   {R"([["cas",[1,5],false]])", "holds"},
+                                   {R"([["put",[1,5],0],["get",1,5]])", "holds"},
+                                   {R"([["put",[1,5],0],["get",1,7]])", "violated"},
+                                   {R"([["get",1,0],["put",[1,5],0],["get",1,7]])", "violated"},
+                                   {R"([["get",1,0],["put",[2,5],0],["get",2,7]])", "violated"},
+                                   {R"([["holds",5,true]])", "violated"},
+                               });
+  EXPECT_TRUE(contains(outcome(unset_cells, R"([["get",1,0]])"), "entry that was never set"));
+}
+
+TEST(Actions, MayReadAnUnsetEntryInAnOrderThatIsNotTheLegalOne) {
+  Entries<> entries;
+  entries.call(0, {"get", 1}).call(1, {"put", Value::array({1, 5})}).ret(1).ret(0, 5);
+  EXPECT_TRUE(check(model_of(unset_cells), entries.history()));
 }
 
 TEST(Actions, ReadEachTypeFromJson) {
