@@ -25,7 +25,8 @@ struct ProveOptions {
   unsigned seed = 0;
   // Where proved obligations are remembered from one run to the next. If empty, they are not.
   std::string cache_folder = {};
-  // Waives, and lists, the proofs that code after a non-mover ends and does not block.
+  // Waives, and lists, the proofs that code after a non-mover ends and does not block, that a
+  // function's recursion is not circular, and that sets whose sizes are taken are finite.
   bool assume_termination = false;
   // If not empty, each obligation that needs the solver is written there as SMT-LIB.
   std::string dump_folder = {};

@@ -158,7 +158,7 @@ Term Compiler::inlined(Term term) {
     const auto alias = term.scope->aliases.find(term->variable);
     return alias == term.scope->aliases.end() ? term : inlined(alias->second);
   }
-  if (term->kind != Kind::apply || !term->function->body || term->function->is_recursive) return term;
+  if (term->kind != Kind::apply || !term->function->body || term->function->recursion) return term;
   if (inlined_scopes_.size() > 100 * most_instances)
     throw Fault{term->span, "this is too large to analyse"};
   Scope& scope =

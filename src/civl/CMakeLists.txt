@@ -25,10 +25,12 @@ seriatim_library(prove
           logic/effect.cpp logic/encode_expression.cpp logic/encode_function.cpp
           logic/encode_type.cpp logic/facts.cpp logic/machine.cpp logic/permissions.cpp
           logic/state.cpp logic/store.cpp
-          obligations/claims.cpp obligations/movers.cpp obligations/non_interference.cpp
-          obligations/obligation.cpp obligations/proof.cpp obligations/reduction.cpp
-          obligations/refinement.cpp obligations/sequential.cpp obligations/sequential_calls.cpp
-          obligations/sequential_loops.cpp obligations/steps.cpp obligations/termination.cpp
+          obligations/claims.cpp obligations/definitions.cpp obligations/movers.cpp
+          obligations/non_interference.cpp obligations/obligation.cpp obligations/premises.cpp
+          obligations/proof.cpp obligations/reduction.cpp obligations/refinement.cpp
+          obligations/sequential.cpp obligations/sequential_calls.cpp
+          obligations/sequential_loops.cpp obligations/sequential_roots.cpp obligations/steps.cpp
+          obligations/termination.cpp
           prover/discharge.cpp prover/memo.cpp prover/prover.cpp prover/query.cpp
           prover/statistics.cpp prover/trust.cpp
   PUBLIC seriatim::timeline

@@ -44,7 +44,7 @@ class Prove : public Command {
             {{"--lib", "NAME", "Use a built-in library", &options_.libraries,
               civl::library_names()},
              {"--assume-termination", "",
-              "Waive, and list, the proofs that code after a non-mover ends and does not block",
+              "Waive, and list, the proofs that code and recursion end and that sets are finite",
               &options_.assume_termination},
              {"--solver", "PATH",
               "Z3's executable (default: $SERIATIM_Z3, the one installed with Seriatim, or z3 on "

@@ -60,7 +60,9 @@ std::vector<Case> read_cases() {
 class Program : public ::testing::TestWithParam<Case> {};
 
 TEST_P(Program, GivesWhatItSays) {
-  const ProofResult result = prove({GetParam().program}, {.search_threads = 0});
+  ProveOptions options{.search_threads = 0};
+  if (GetParam().name.starts_with("set_size")) options.libraries = {"set_size"};
+  const ProofResult result = prove({GetParam().program}, options);
   Places found;
   for (const ProofResult::Finding& finding : result.findings)
     found.emplace(finding.line, finding.kind);

@@ -155,7 +155,8 @@ void Unfolding::begin_fragment(State& state, Term earliest) {
 // Afterwards the fragment's `slot` is the earliest that the next can have.
 void Unfolding::end_fragment(State& state, Span where, bool returns) {
   if (thread_.refinement) {
-    for (auto [demand, goal] : thread_.refinement->end_fragment(state, returns)) {
+    for (auto [demand, goal] :
+         thread_.refinement->end_fragment(state, returns, terms_.boolean(true))) {
       if (!goal->is_true()) fail(thread_.refinement->explain(demand, state, where), goal, state);
     }
   }

@@ -49,6 +49,11 @@ void Unfolding::run_thread(const Procedure& procedure, State state) {
   add_variables(show(procedure.name.span, "start " + procedure.name.text, state), machine_, "",
                 procedure.inputs, {inputs});
   if (procedure.layer >= experiment_.layer) {
+    if (layout_.starts_unchecked(procedure) &&
+        layout_.may_start_late(procedure, experiment_.layer)) {
+      yield({}, procedure.layer, procedure.name.span, state);
+      state.olds = {state.globals};
+    }
     run(procedure, procedure.layer, std::move(state));
   } else if (layout_.paper()) {
     const Effect effect = machine_.effect_of(*procedure.action, inputs, state.globals);
@@ -72,7 +77,8 @@ Unfolding::Reached Unfolding::run(const Procedure& procedure, int host, State st
       (!experiment_.is_preemptive || std::ranges::count(experiment_.suspects, &procedure) > 0);
   if (is_tracked) {
     thread_.refinement.emplace(machine_, procedure, state.locals, experiment_.layer,
-                               terms_.boolean(true));
+                               terms_.boolean(true),
+                               terms_.boolean(!layout_.starts_unchecked(procedure)));
     thread_.refinement->start(state);
     thread_.refinement->begin_fragment(state);
   }

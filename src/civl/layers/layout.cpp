@@ -40,11 +40,20 @@ void mark_roots(Layout& layout) {
   }
 }
 
+bool depends_on_parent(const Procedure& child) {
+  return std::ranges::any_of(child.inputs,
+                             [](const Variable* input) { return held_on_entry(*input); }) ||
+         std::ranges::any_of(child.requirements, &Clause::mentions_global) ||
+         (child.action && has_gate(*child.action) &&
+          !globals_mentioned(child.action->body).empty());
+}
+
 // Returns whether anything was added to what is known of the procedure.
 bool add_effects(Layout& layout, const Procedure& procedure) {
   Outline& outline = layout.outlines[&procedure];
   const auto summary = [&] {
-    return std::tuple(outline.writes.size(), outline.spawn_reads.size(), outline.yields_up_to);
+    return std::tuple(outline.writes.size(), outline.spawn_reads.size(), outline.yields_up_to,
+                      outline.pauses, outline.starts_dependant);
   };
   const auto before = summary();
   const int layer = outline.hosts.empty() ? no_layer : outline.hosts.back();
@@ -52,10 +61,17 @@ bool add_effects(Layout& layout, const Procedure& procedure) {
     for (const Command& command : block.commands) {
       const Statement& statement = *command.statement;
       add_all(outline.writes, layout.writes(command, layer));
-      if (statement.kind == Statement::Kind::yield) outline.yields_up_to = LayerRange::unbounded;
+      if (statement.kind == Statement::Kind::yield) {
+        outline.yields_up_to = LayerRange::unbounded;
+        outline.pauses = true;
+      }
       for (const Call& call : statement.calls) {
         add_all(outline.spawn_reads, layout.spawn_reads(statement, call, layer));
+        outline.starts_dependant |= statement.is_async
+                                        ? layout.paper() && depends_on_parent(*call.callee)
+                                        : layout[call.callee].starts_dependant;
         if (statement.is_async) continue;
+        outline.pauses |= layout[call.callee].pauses;
         outline.yields_up_to = std::max(outline.yields_up_to, layout.is_helper(*call.callee)
                                                                   ? layout[call.callee].yields_up_to
                                                                   : call.callee->layer);
@@ -103,6 +119,15 @@ const Procedure* action_at(const Procedure& procedure, int layer) {
   return action;
 }
 
+bool has_gate(const Procedure& action) {
+  bool asserts = !action.gate.empty();
+  walk(action.body, [&](const Statement& statement) {
+    asserts |=
+        statement.kind == Statement::Kind::assertion || statement.kind == Statement::Kind::unpack;
+  });
+  return asserts;
+}
+
 bool is_visible(const Procedure& procedure, const Variable& parameter) {
   return procedure.action && parameter.layers.highest >= procedure.layer &&
          !parameter.attributes.has("hide");
@@ -144,7 +169,11 @@ CallView Layout::view(const Statement& statement, const Call& call, int layer) c
   if (callee.layer >= layer)
     return statement.is_async ? CallView{Kind::spawn, Mover::left} : CallView{Kind::yielding};
   const Procedure* action = action_at(callee, layer);
-  return {Kind::action, action ? *action->mover : Mover::both, action};
+  const Mover mover = action ? *action->mover : Mover::both;
+  // The start of a thread cannot move right, although the action does not show it.
+  if ((*this)[&callee].starts_dependant)
+    return {Kind::action, moves_left(mover) ? Mover::left : Mover::none, action};
+  return {Kind::action, mover, action};
 }
 
 Role Layout::role(const Clause& clause, int host, int layer) const {
@@ -212,6 +241,37 @@ bool Layout::may_yield(const Command& command, int layer) const {
            return kind == Kind::invariant || kind == Kind::yielding ||
                   (kind == Kind::helper && layer <= (*this)[call.callee].yields_up_to);
          });
+}
+
+bool Layout::starts_unchecked(const Procedure& procedure) const {
+  return paper() && (*this)[&procedure].is_root && !(*this)[&procedure].is_spawned;
+}
+
+bool Layout::may_start_late(const Procedure& procedure, int layer) const {
+  std::vector<std::pair<const FlowGraph*, int>> pending;
+  std::set<std::pair<const FlowGraph*, int>> seen;
+  const auto reach = [&](const FlowGraph& graph, int block) {
+    if (seen.emplace(&graph, block).second) pending.emplace_back(&graph, block);
+  };
+  bool is_late = false;
+  const auto goes_on = [&](const Command& command) {
+    const Statement& statement = *command.statement;
+    if (is_step(command) || statement.kind == Statement::Kind::yield) return false;
+    if (command.kind != Command::Kind::statement || statement.calls.empty()) return true;
+    const Outline& callee = (*this)[statement.calls[0].callee];
+    const CallView call = view(statement, statement.calls[0], layer);
+    if (call.kind == Kind::helper) reach(*callee.flat, 0);
+    is_late |= call.kind == Kind::action && callee.pauses;
+    return call.kind != Kind::yielding && moves_right(call.mover);
+  };
+  for (reach(*(*this)[&procedure].flat, 0); !pending.empty() && !is_late;) {
+    const auto [graph, index] = pending.back();
+    pending.pop_back();
+    const Block& block = graph->blocks[index];
+    if (!std::ranges::all_of(block.commands, goes_on)) continue;
+    for (int next : block.successors) reach(*graph, next);
+  }
+  return is_late;
 }
 
 bool Layout::is_linear(const Variable& variable) const {

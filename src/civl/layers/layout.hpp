@@ -36,6 +36,10 @@ struct Outline {
   bool is_called = false;
   bool is_spawned = false;
   bool goes_in_line = false;  // A helper that is not recursive.
+  // In the paper's notation, whether it or anything that it waits for has a `yield`, and whether
+  // they start a thread that depends on them: for a permission, or for a claim about globals.
+  bool pauses = false;
+  bool starts_dependant = false;
 };
 
 // What a call is at one layer.
@@ -82,6 +86,10 @@ class Layout {
   // Those that must not change, until the next yield, for the threads that a call starts.
   VariableSet spawn_reads(const Statement& statement, const Call& call, int layer) const;
   bool may_yield(const Command& command, int layer) const;
+  // Whether it is a root of the paper's notation whose start no `async call` vouches for.
+  bool starts_unchecked(const Procedure& procedure) const;
+  // Whether other threads may run, at a yield inside a callee, before its first fragment commits.
+  bool may_start_late(const Procedure& procedure, int layer) const;
 
   // Whether a variable holds permissions that are disjoint from all others, while it is available.
   bool is_linear(const Variable& variable) const;
@@ -100,6 +108,8 @@ class Layout {
 
 // The action that stands for a procedure at a higher layer; null if it has none there.
 const Procedure* action_at(const Procedure& procedure, int layer);
+
+bool has_gate(const Procedure& action);
 
 // Whether a parameter is also one of the procedure's action.
 bool is_visible(const Procedure& procedure, const Variable& parameter);

@@ -128,6 +128,7 @@ class Availability {
     if (command.kind == Command::Kind::enter) return enter(statement.calls[0]);
     if (command.kind == Command::Kind::leave) return leave(statement.calls[0]);
     if (command.kind != Command::Kind::statement) return;
+    if (statement.kind == Kind::yield) return require_globals(statement.span, "at a yield");
     if (statement.kind == Kind::call) return call(statement);
     if (statement.kind == Kind::assign) return assign(statement);
     const Expr* source =

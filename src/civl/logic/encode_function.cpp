@@ -128,7 +128,7 @@ void Encoder::add_generic_axiom(const Axiom& axiom) {
 
 // A body takes the place of each call, unless a trigger needs the call to be there.
 bool Encoder::is_expanded(const Function& function) const {
-  return function.body && !function.is_recursive &&
+  return function.body && !function.recursion &&
          (function.attributes.has("inline") || !in_triggers_.contains(&function));
 }
 
@@ -158,7 +158,10 @@ const smt::Symbol* Encoder::symbol_of(const Function& function, const TypeList& 
     const auto matches = [&](const Type* a, const Type* b) { return match(a, b, solution); };
     if (std::ranges::equal(subject->second.types, types, matches) &&
         std::ranges::count(solution, nullptr) == 0) {
-      symbol->axioms.push_back(encode_apart(axiom, solution));
+      const Term instance = encode_apart(axiom, solution);
+      symbol->axioms.push_back(instance);
+      if (const Axiom& written = *subject->second.axiom; !written.from_library)
+        axioms_.emplace_back(written.clause.span, instance);
     }
   }
   return symbol;

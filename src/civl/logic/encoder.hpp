@@ -46,7 +46,7 @@ class Encoder {
   // encode_function.cpp
   Term apply(const Function& function, const TypeList& types, TermList arguments);
   Term apply_library(std::string_view name, const TypeList& types, TermList arguments);
-  // The user's own, each with where it is written.
+  // The user's own, each with where it is written; of a generic one, the instances so far.
   const std::vector<std::pair<Span, Term>>& axioms() const { return axioms_; }
 
  private:

@@ -119,6 +119,26 @@ Term Permissions::disjoint(const Holdings& holdings) {
   return terms_.all(facts);
 }
 
+Term Permissions::includes(const Holdings& whole, const Holdings& part) {
+  TermList claims;
+  for (const Holding& holding : part) {
+    if (std::ranges::count(whole, holding) > 0) continue;
+    for (const Piece& piece : pieces_of({holding})) {
+      const Piece any{
+          piece.kind, false,
+          piece.is_set ? terms_.fresh("permission", encoder_.sort_of(piece.kind)) : piece.value,
+          piece.when};
+      TermList ways{terms_.negation(piece.when), apart(piece, any)};
+      for (const Piece& holder : pieces_of(whole)) {
+        if (holder.kind == any.kind)
+          ways.push_back(terms_.all({holder.when, terms_.negation(apart(holder, any))}));
+      }
+      claims.push_back(terms_.any(ways));
+    }
+  }
+  return terms_.all(claims);
+}
+
 Term Permissions::sound(const Holdings& holdings) {
   TermList facts{disjoint(holdings)};
   for (const Holding& holding : holdings) {

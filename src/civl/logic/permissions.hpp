@@ -22,6 +22,8 @@ class Permissions {
   Term disjoint(const Holdings& holdings);
   // That none of the first overlaps one of the second.
   Term disjoint(const Holdings& some, const Holdings& others);
+  // That each permission of `part` is among those of `whole`. It can be proved, but not assumed.
+  Term includes(const Holdings& whole, const Holdings& part);
   // That they are disjoint, and that each Map holds the default outside its domain.
   Term sound(const Holdings& holdings);
 

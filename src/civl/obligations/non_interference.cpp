@@ -76,6 +76,8 @@ TermList NonInterference::evaluate(const Instance& instance, const Store& global
     values.push_back(machine_.gate_of(
         machine_.effect_of(*action, values_of(action->inputs, instance.thread.locals), globals)));
   }
+  for (std::size_t i = 0; i < instance.predicate.conjectures.size(); ++i)
+    values[i] = machine_.terms.implies(instance.predicate.conjectures[i], values[i]);
   return values;
 }
 
@@ -103,6 +105,8 @@ void NonInterference::check(const Interferer& interferer, const Instance& instan
     }
     Obligation* open = interferer.ledger->add(Check::non_interference, part.span, facts, after[i]);
     if (!open) continue;
+    if (!instance.predicate.conjectures.empty())
+      open->conjecture = instance.predicate.conjectures[i];
     open->explain = [&machine = machine_, &instance, &part, &interferer] {
       const Sources& sources = machine.layout.program.sources;
       const Procedure& owner = *instance.predicate.owner;

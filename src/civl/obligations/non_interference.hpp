@@ -12,6 +12,7 @@ struct Predicate {
   std::vector<const Clause*> clauses = {};
   VariableSet held = {};             // The locals whose permissions the thread holds meanwhile.
   const Procedure* gated = nullptr;  // An action whose gate is part of the predicate.
+  TermList conjectures = {};         // If there are any, the switch of each clause and the gate.
 };
 
 // Owicki and Gries, "An axiomatic proof technique for parallel programs" (1976), at one layer: each

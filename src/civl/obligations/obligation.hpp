@@ -51,6 +51,7 @@ struct Obligation {
   int group = 0;  // Those of one group share many facts, and may share a query.
   Origin origin = {};
   std::function<Explanation()> explain = {};
+  Term conjecture = nullptr;  // If it fails, that only withdraws this. See Conjecture.
 };
 
 // How the obligations of one kind were settled.

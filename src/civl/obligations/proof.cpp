@@ -3,16 +3,15 @@
 #include <fmt/core.h>
 
 #include "civl/layers/linearity.hpp"
+#include "civl/obligations/definitions.hpp"
 #include "civl/obligations/movers.hpp"
+#include "civl/obligations/premises.hpp"
 #include "civl/obligations/sequential.hpp"
-#include "smt/rewrite.hpp"
 
 namespace seriatim::civl {
 namespace {
 
 using Kind = Procedure::Kind;
-
-constexpr int sample_numbers[] = {-1, 0, 1};
 
 void add_invariant(Machine& machine, Proof& proof, const Procedure& invariant,
                    NonInterference& interference) {
@@ -48,23 +47,6 @@ void check_global_invariants(Machine& machine, Proof& proof, int layer) {
   interference->check();
 }
 
-// A solver only tries an axiom on terms that it has seen, so it is shown each function at a few
-// numbers.
-void add_samples(smt::Terms& terms, TermList& axioms) {
-  smt::for_each_subterm(TermList(axioms), [&](Term term) {
-    const auto is_integer = [&](Term argument) { return argument->sort == terms.integer_sort(); };
-    if (!term->is(smt::Symbol::Kind::uninterpreted) || term->is_closed() ||
-        !std::ranges::all_of(term->arguments, is_integer))
-      return true;
-    for (const int number : sample_numbers) {
-      const Term sample =
-          terms.apply(term->symbol, TermList(term->arguments.size(), terms.integer(number)));
-      axioms.push_back(terms.equal(terms.fresh("sample", term->sort), sample));
-    }
-    return true;
-  });
-}
-
 void check_initial_state(Machine& machine, Ledger& ledger) {
   ledger.start_group({});
   State state = machine.start(machine.encoder.initial_store());
@@ -89,36 +71,6 @@ void check_initial_state(Machine& machine, Ledger& ledger) {
     }
     earlier.insert(global);
   }
-}
-
-// That a primitive of the paper's notation can run, and leave no permission in two places.
-Premise premise_of(Machine& machine, const Procedure& primitive) {
-  Permissions& permissions = machine.permissions;
-  State state = machine.start(machine.encoder.any_store());
-  const Effect effect =
-      machine.effect_of(*primitive.action, machine.fresh(primitive.inputs), state.globals);
-  machine.perform(effect, state, primitive.name.span);
-  machine.assume(state,
-                 permissions.disjoint(
-                     permissions.of_parameters(primitive.inputs, effect.inputs, held_on_exit) +
-                     permissions.of_parameters(primitive.outputs, effect.outputs, held_on_exit) +
-                     permissions.of_globals(effect.after, effect.written)));
-  return {primitive.name.span, fmt::format("the specification of `{}`", primitive.name.text),
-          machine.paths.since(nullptr, state.facts)};
-}
-
-Premise premise_of(Machine& machine, const Function& recursive) {
-  TermList samples;
-  for (const int number : sample_numbers) {
-    TermList arguments = machine.fresh(recursive.parameters);
-    std::ranges::replace_if(
-        arguments, [&](Term argument) { return argument->sort == machine.terms.integer_sort(); },
-        machine.terms.integer(number));
-    const Term sample = machine.encoder.apply(recursive, {}, arguments);
-    samples.push_back(machine.terms.equal(machine.terms.fresh("sample", sample->sort), sample));
-  }
-  return {recursive.name.span, fmt::format("the definition of `{}`", recursive.name.text),
-          machine.terms.all(samples)};
 }
 
 void check_layer(Machine& machine, Proof& proof, int layer) {
@@ -158,20 +110,11 @@ void check_layer(Machine& machine, Proof& proof, int layer) {
 
 void gather_obligations(Machine& machine, Proof& proof) {
   const Program& program = machine.layout.program;
-  if (const auto& axioms = machine.encoder.axioms(); !axioms.empty()) {
-    TermList all;
-    for (auto [where, axiom] : axioms) all.push_back(axiom);
-    add_samples(machine.terms, all);
-    proof.premises.push_back({axioms[0].first, "the set of axioms", machine.terms.all(all), true});
-  }
   check_initial_state(machine, proof.ledger);
-  for (const Function* function : program.functions) {
-    if (function->is_recursive && function->type_parameters.empty())
-      proof.premises.push_back(premise_of(machine, *function));
-  }
+  check_definitions(machine, proof.termination);
   for (const Procedure* procedure : program.procedures) {
     if (machine.layout.paper() && procedure->kind == Kind::concurrent && !procedure->has_body)
-      proof.premises.push_back(premise_of(machine, *procedure));
+      check_primitive(machine, proof, *procedure);
     if (procedure->from_library || !procedure->has_body) continue;
     if (procedure->kind == Kind::sequential)
       Sequential(machine, proof, nullptr, *procedure, no_layer, no_layer, false).check();
@@ -180,6 +123,7 @@ void gather_obligations(Machine& machine, Proof& proof) {
   }
   check_movers(machine, proof.ledger, proof.steps);
   for (int layer : machine.layout.layers) check_layer(machine, proof, layer);
+  add_axioms_and_definitions(machine, proof);
 }
 
 }  // namespace seriatim::civl

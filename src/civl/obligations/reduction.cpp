@@ -25,6 +25,7 @@ const char* describe(Mover mover) {
 struct Step {
   Span span;
   Mover mover;
+  const Procedure* spawner = nullptr;  // The callee, if it starts a thread.
 };
 
 // What matters of the fragment so far.
@@ -32,12 +33,14 @@ struct Fragment {
   std::optional<Step> commit;  // Its first step that cannot move right.
   std::vector<Step> trail;
   std::map<const Variable*, Span, ByDeclaration> frozen;  // By the spawn at that place.
+  bool has_steps = false;
 
   // Returns whether it got worse.
   bool join(const Fragment& other) {
-    const std::size_t before = frozen.size();
+    const std::pair before(frozen.size(), has_steps);
+    has_steps |= other.has_steps;
     frozen.insert(other.frozen.begin(), other.frozen.end());
-    if (commit || !other.commit) return frozen.size() != before;
+    if (commit || !other.commit) return std::pair(frozen.size(), has_steps) != before;
     commit = other.commit;
     trail = other.trail;
     return true;
@@ -119,7 +122,13 @@ class Reducer {
         fragment = {};
         continue;
       }
-      take({where, seen.mover}, layout_.writes(statement, call, layer_), fragment);
+      const Outline& callee = layout_[call.callee];
+      const Procedure* spawner =
+          seen.kind == Kind::action && callee.starts_dependant ? call.callee : nullptr;
+      // The thread may start, and run, before the callee takes effect.
+      if (spawner && callee.pauses && fragment.has_steps)
+        take({where, Mover::left, spawner}, {}, fragment);
+      take({where, seen.mover, spawner}, layout_.writes(statement, call, layer_), fragment);
       if (seen.kind == Kind::helper) run_recursive_helper(*call.callee, fragment);
       for (const Variable* global : layout_.spawn_reads(statement, call, layer_))
         fragment.frozen.emplace(global, where);
@@ -142,6 +151,7 @@ class Reducer {
       if (const auto spawn = fragment.frozen.find(global); spawn != fragment.frozen.end())
         report_thaw(step, *global, spawn->second);
     }
+    fragment.has_steps = true;
     if (step.mover == Mover::both) return;
     if (is_mover_procedure() && procedure_->mover != Mover::none &&
         procedure_->mover != step.mover) {
@@ -192,6 +202,11 @@ class Reducer {
         layout_.paper()
             ? "each statement that touches a global, even an assertion, is a non-mover; the"
             : fmt::format("at layer {}, the", layer_))};
+    if (const Procedure* spawner = fragment.commit->spawner) {
+      finding.notes.push_back(fmt::format(
+          "`{}` starts a thread, which cannot move right, whatever its action's mover type",
+          spawner->name.text));
+    }
   }
 
   // Arms may run in any order. The written one stands for all if it is left movers, then one

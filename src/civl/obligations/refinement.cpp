@@ -54,8 +54,12 @@ void compare(Explanation& explanation, Machine& machine, const Procedure& action
 }  // namespace
 
 Refinement::Refinement(Machine& machine, const Procedure& procedure, const Values& locals,
-                       int layer, Term premise)
-    : machine_(&machine), procedure_(&procedure), layer_(layer), premise_(premise) {
+                       int layer, Term premise, Term gate_lasts)
+    : machine_(&machine),
+      procedure_(&procedure),
+      layer_(layer),
+      premise_(premise),
+      gate_lasts_(gate_lasts) {
   for (const Variable* input : procedure.inputs) {
     if (is_visible(procedure, *input)) inputs_.push_back(locals.at(input));
   }
@@ -86,12 +90,12 @@ void Refinement::begin_fragment(State& state) const {
   if (!procedure_->action) return;
   const Effect effect = machine_->effect_of(*procedure_->action, inputs_, state.globals);
   state.facts = machine_->paths.add(state.facts, effect.hints);
-  const Term pending = terms.all({premise_, terms.negation(state.took_effect)});
+  const Term pending = terms.all({premise_, gate_lasts_, terms.negation(state.took_effect)});
   for (Term part : smt::conjuncts_in(machine_->gate_of(effect)))
     machine_->assume(state, terms.implies(pending, part));
 }
 
-Refinement::Demands Refinement::end_fragment(State& state, bool returns) const {
+Refinement::Demands Refinement::end_fragment(State& state, bool returns, Term has_inputs) const {
   smt::Terms& terms = machine_->terms;
   TermList unchanged;
   for (const Variable* global : visible(state.fragment.written()))
@@ -102,11 +106,16 @@ Refinement::Demands Refinement::end_fragment(State& state, bool returns) const {
   const Effect effect = machine_->effect_of(*procedure_->action, inputs_, state.fragment.start);
   const Term matches = allows(*machine_, effect, values_of(outputs_, state.locals), state, layer_);
   const Term keeps_outputs = same_outputs(state.fragment.outputs, state);
+  const Term passes =
+      gate_lasts_->is_true() ? gate_lasts_ : terms.any({gate_lasts_, machine_->gate_of(effect)});
   Demands demands{
+      {Demand::passes_gate, terms.any({state.took_effect, stutters, passes})},
+      {Demand::keeps_inputs, terms.any({state.took_effect, stutters, has_inputs})},
       {Demand::matches, terms.any({state.took_effect, stutters, matches})},
       {Demand::acts_once, terms.implies(state.took_effect, terms.all({stutters, keeps_outputs}))}};
   state.took_effect = terms.any({state.took_effect, terms.negation(stutters)});
-  state.matched = terms.any({matches, terms.all({state.matched, keeps_outputs})});
+  state.matched = terms.any(
+      {terms.all({matches, passes, has_inputs}), terms.all({state.matched, keeps_outputs})});
   if (returns)
     demands.emplace_back(Demand::acts_at_all, terms.any({state.took_effect, state.matched}));
   return demands;
@@ -125,6 +134,8 @@ Term Refinement::leaves_loop(const State& head, const State& back_edge) const {
 
 Explanation Refinement::explain(Demand demand, const State& state, Span where) const {
   constexpr const char* messages[] = {
+      "`{}` can take effect when its gate is false",
+      "`{}` can take effect after it has given away a linear input, which its action still holds",
       "`{}` changes visible state in a way that its action does not allow",
       "`{}` changes visible state or a result after its action has taken effect",
       "`{}` can return although no fragment has matched its action",

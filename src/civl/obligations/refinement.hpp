@@ -9,12 +9,13 @@ namespace seriatim::civl {
 // fixed after the match. A procedure with no action must change nothing that is visible.
 class Refinement {
  public:
-  enum class Demand { matches, acts_once, acts_at_all, leaves_loop };
+  enum class Demand { passes_gate, keeps_inputs, matches, acts_once, acts_at_all, leaves_loop };
   using Demands = std::vector<std::pair<Demand, Term>>;
 
-  // What the action's gate lets the body assume holds only if `premise` does.
+  // What the action's gate lets the body assume holds only if `premise` does. Unless `gate_lasts`,
+  // nobody keeps the gate true, and the body must show that it is as it takes effect.
   Refinement(Machine& machine, const Procedure& procedure, const Values& locals, int layer,
-             Term premise);
+             Term premise, Term gate_lasts);
 
   void start(State& state) const;
   void begin_fragment(State& state) const;
@@ -23,7 +24,8 @@ class Refinement {
     state.fragment.outputs = values_of(outputs_, locals);
   }
   // What must be true as the fragment ends. The state records whether it took effect.
-  Demands end_fragment(State& state, bool returns) const;
+  // `has_inputs` is whether the fragment began with the permissions that the action is given.
+  Demands end_fragment(State& state, bool returns, Term has_inputs) const;
   // A loop's head stands for every iteration: in none that comes back may the action take effect.
   void enter_loop(State& head, const State& entry) const;
   Term leaves_loop(const State& head, const State& back_edge) const;
@@ -38,6 +40,7 @@ class Refinement {
   const Procedure* procedure_;
   int layer_;
   Term premise_;
+  Term gate_lasts_;
   TermList inputs_;
   std::vector<Variable*> outputs_;
 };

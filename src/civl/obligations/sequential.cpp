@@ -89,23 +89,31 @@ State Sequential::enter() {
   Term premise = machine_.paths.since(nullptr, state.facts);
   if (as_thread_ && !premise->is_true()) {
     assume_program_invariants(machine_, state, layer_);
+    assume_linearity(state, graph_.blocks[0].held);
     premise = machine_.paths.since(nullptr, state.facts);
   }
 
-  if (as_thread_ && layer_ == host_) {
+  const bool refines = as_thread_ && layer_ == host_;
+  Term gate = terms_.boolean(true);
+  if (refines && procedure_.action) {
+    const TermList inputs = layout_.paper() ? values_of(procedure_.inputs, state.locals)
+                                            : machine_.fresh(procedure_.action->inputs);
+    gate = machine_.gate_of(machine_.effect_of(*procedure_.action, inputs, state.globals));
+    if (layout_.paper())
+      inputs_ = machine_.permissions.of_parameters(procedure_.inputs, inputs, held_on_entry);
+  }
+  const Term gate_lasts = as_thread_ && layout_.starts_unchecked(procedure_)
+                              ? start_unchecked(state, gate)
+                              : terms_.boolean(true);
+  if (refines) {
     const std::vector<const Procedure*> callees = callees_of(procedure_, false);
-    const Term gate =
-        procedure_.action
-            ? machine_.gate_of(machine_.effect_of(
-                  *procedure_.action, machine_.fresh(procedure_.action->inputs), state.globals))
-            : terms_.boolean(true);
     const bool has_peer = std::ranges::any_of(callees, [&](const Procedure* callee) {
       return callee->action && callee->layer == layer_;
     });
     if (!layout_.paper() && (has_peer || !gate->is_true()))
       refining_ = terms_.fresh("refining", terms_.boolean_sort());
     if (layout_.paper()) premise = terms_.all({premise, gate});
-    refinement_.emplace(machine_, procedure_, state.locals, layer_, refining_);
+    refinement_.emplace(machine_, procedure_, state.locals, layer_, refining_, gate_lasts);
     refinement_->start(state);
   }
   proof_.premises.push_back({procedure_.name.span,
@@ -269,7 +277,8 @@ void Sequential::end_fragment(State& state, const VariableSet& held, Span where,
 
 void Sequential::refine(State& state, Span where, Ledger& ledger, bool returns) {
   if (!refinement_) return;
-  for (auto [kind, goal] : refinement_->end_fragment(state, returns))
+  const Term has_inputs = machine_.permissions.includes(state.fragment.holdings, inputs_);
+  for (auto [kind, goal] : refinement_->end_fragment(state, returns, has_inputs))
     demand(kind, goal, state, where, ledger);
 }
 

@@ -48,11 +48,17 @@ class Sequential {
   void commit(State& state) const { state.fragment.committed = terms_.boolean(true); }
   Hazard* add_hazard(const State& stuck, const VariableSet& held, Span where, std::string doubt);
 
+  // sequential_roots.cpp
+  Term start_unchecked(State& state, Term gate);
+  void start_late(State& state);
+  Conjecture& conjecture(Span where, std::string what);
+
   // sequential_calls.cpp
   void call(const Command& command, State& state);
   void call_directly(const Command& command, const Call& call, const CallView& seen, State& state);
   void require_entry(const Call& call, const CallView& seen, State& state);
   void require_gate(const Effect& effect, const Call& call, State& state, Term premise);
+  void note_trust(const Call& call, const Facts* before, const Facts* after);
   State require_precondition(const Call& call, State& state);
   void call_by_contract(const Command& command, const Call& call, const CallView& seen,
                         State& state);
@@ -87,6 +93,7 @@ class Sequential {
   // obligations, are conditional on this.
   Term refining_;
   std::optional<Refinement> refinement_;
+  Holdings inputs_;  // In the paper's notation, the permissions that the action is given.
   State entry_;
   std::map<int, Head> heads_;
 };

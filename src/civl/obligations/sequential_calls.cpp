@@ -106,11 +106,30 @@ void Sequential::call_directly(const Command& command, const Call& call, const C
     require_clause(clause, host_, Check::precondition, context, state, at(call));
   if (layer_ == host_ || seen.kind == Kind::ghost) require_gate(effect, call, state, premise);
   machine_.assume(state, machine_.gate_of(effect));
+  const Facts* before = state.facts;
   machine_.perform(effect, state,
                    command.statement->calls.size() > 1 ? call.span : command.statement->span);
   machine_.receive_results(call, effect, state);
-  if (!moves_right(seen.mover) && !effect.written.empty()) commit(state);
-  if (layout_.paper() && !call.results.empty()) assume_linearity(state, command.held_after);
+  if (!moves_right(seen.mover) && (!effect.written.empty() || layout_[&callee].starts_dependant))
+    commit(state);
+  if (!layout_.paper()) return;
+  if (!call.results.empty()) assume_linearity(state, command.held_after);
+  if (layer_ == host_) note_trust(call, before, state.facts);
+}
+
+// A postcondition that no state could meet here would pass for a call that never returns.
+void Sequential::note_trust(const Call& call, const Facts* before, const Facts* after) {
+  if (call.callee->has_body || call.callee->guarantees.empty()) return;
+  auto premise = std::ranges::find(proof_.premises, call.span, &Premise::where);
+  if (premise == proof_.premises.end()) {
+    premise = proof_.premises.insert(
+        premise, {.where = call.span,
+                  .what = fmt::format("at this call, the specification of `{}`", call.name.text),
+                  .formula = terms_.boolean(false),
+                  .context = terms_.boolean(false)});
+  }
+  premise->formula = terms_.any({premise->formula, machine_.paths.since(nullptr, after)});
+  premise->context = terms_.any({premise->context, machine_.paths.since(nullptr, before)});
 }
 
 State Sequential::require_precondition(const Call& call, State& state) {

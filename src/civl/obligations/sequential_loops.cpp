@@ -26,7 +26,7 @@ Iterations summarise(const Layout& layout, const FlowGraph& graph, const Loop& l
       for (const Call& call :
            command.kind == Command::Kind::statement ? statement.calls : std::vector<Call>{}) {
         const CallView seen = layout.view(statement, call, layer);
-        may.commit |= seen.kind == CallView::Kind::helper ||
+        may.commit |= seen.kind == CallView::Kind::helper || layout[call.callee].starts_dependant ||
                       (!moves_right(seen.mover) && (!seen.action || !written.empty()));
       }
     }

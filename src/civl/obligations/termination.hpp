@@ -18,6 +18,7 @@ struct Hazard {
   Span where;
   std::string doubt;  // "this loop may not end"
   std::deque<Remedy> remedies = {};
+  bool is_definition = false;  // Then it is no place in the code, but a recursive function.
 };
 
 class Termination {

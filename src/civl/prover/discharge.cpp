@@ -15,6 +15,7 @@ using Kind = smt::Answer::Kind;
 constexpr std::uint64_t first_effort = 150'000;
 constexpr std::uint64_t effort_per_goal = 3'000;
 constexpr std::uint64_t consistency_effort = 100'000;
+constexpr std::uint64_t model_effort = 20'000;
 constexpr std::size_t goals_in_query = 32;
 constexpr std::size_t premises_in_query = 16;
 
@@ -201,7 +202,13 @@ void Discharger::show_progress() {
   progress_.show(line);
 }
 
-// Premises share no variable, so one query that is not refuted clears many.
+bool Discharger::is_refuted(smt::Solver& solver, Term formula) {
+  return check(solver, write_script(machine_.terms, formula), {.effort = consistency_effort}, {})
+             .kind == Kind::unsatisfiable;
+}
+
+// Premises seldom share a variable, so one query that is not refuted clears many. Axioms get a
+// search for a model too, which tries instances that no term suggests.
 void Discharger::find_contradictions(std::vector<const Premise*> premises) {
   solvers_.submit(0, [this, premises = std::move(premises)](smt::Solver& solver) {
     TermList formulas;
@@ -212,14 +219,17 @@ void Discharger::find_contradictions(std::vector<const Premise*> premises) {
     const smt::Script script = write_script(machine_.terms, all);
     const std::string digest = smt::digest(script.text);
     if (cache_.knows("not refuted", digest)) return;
-    const Kind answer = premises.size() > 1 && cache_.knows("hard", digest)
-                            ? Kind::exhausted
-                            : check(solver, script, {.effort = consistency_effort}, {}).kind;
+    Kind answer = premises.size() > 1 && cache_.knows("hard", digest)
+                      ? Kind::exhausted
+                      : check(solver, script, {.effort = consistency_effort}, {}).kind;
+    if (premises[0]->is_axioms && answer == Kind::gave_up)
+      answer = check(solver, script, {.effort = model_effort, .use_models = true}, {}).kind;
     if (budget_.exhausted()) return;
     if (premises.size() > 1 && (answer == Kind::unsatisfiable || answer == Kind::exhausted)) {
       cache_.learn("hard", digest);
       for (const Premise* premise : premises) find_contradictions({premise});
     } else if (answer == Kind::unsatisfiable) {
+      if (premises[0]->context && is_refuted(solver, premises[0]->context)) return;
       lock.lock();
       contradictory_.push_back(premises[0]);
     } else if (answer != Kind::broke) {
@@ -232,7 +242,8 @@ void Discharger::examine(const std::vector<Premise>& premises) {
   std::vector<const Premise*> batch;
   for (const Premise& premise : premises) {
     if (!premise.formula->is_true()) batch.push_back(&premise);
-    if (batch.size() == premises_in_query) find_contradictions(std::exchange(batch, {}));
+    if (batch.size() == (premise.is_axioms ? 1 : premises_in_query))
+      find_contradictions(std::exchange(batch, {}));
   }
   if (!batch.empty()) find_contradictions(batch);
 }

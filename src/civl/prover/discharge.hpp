@@ -64,6 +64,7 @@ class Discharger {
   smt::Answer check(smt::Solver& solver, const smt::Script& script, smt::Settings settings,
                     const Goals& goals);
   void find_contradictions(std::vector<const Premise*> premises);
+  bool is_refuted(smt::Solver& solver, Term formula);
   void show_progress();
 
   Machine& machine_;

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <system_error>
+#include <utility>
 
 #include "civl/explanations/schedule.hpp"
 #include "civl/front_end.hpp"
@@ -83,6 +84,7 @@ class Prover {
     version_ = version_of(solvers, solver, budget_);
     smt::Cache cache(options_.cache_folder, version_);
     proved_.trusted = list_trusted(layout_);
+    allow_infinite_sets(machine);
 
     std::optional<Memo> memo;
     if (has_memo) {
@@ -104,12 +106,15 @@ class Prover {
 
  private:
   void settle(Proof& proof, const Reduction& reduction, Machine& machine, Discharger& discharger) {
+    withdraw_conjectures(proof, machine, discharger);
     if (!options_.dump_folder.empty()) dump(proof.ledger.open, discharger);
     discharger.examine(proof.premises);
     const std::vector<Outcome> outcomes = discharger.discharge(proof.ledger.open);
     for (const Origin& origin : reduction.failures) suspects_.push_back({origin, true});
     for (std::size_t i = 0; i < outcomes.size(); ++i) {
-      if (!outcomes[i].holds()) report_open(proof.ledger.open[i], outcomes[i], machine, discharger);
+      const Obligation& obligation = proof.ledger.open[i];
+      if (outcomes[i].holds() || report_if_finite(obligation, machine, discharger)) continue;
+      report_open(obligation, outcomes[i], machine, discharger);
     }
     report_vacuity(discharger.contradictory());
     report_hazards(proof.termination, discharger);
@@ -118,6 +123,54 @@ class Prover {
     proved_.obligations = tally_outcomes(proof.ledger, outcomes);
     if (options_.statistics)
       add_statistics(proof.ledger, outcomes, discharger.queries(), sources_, proved_.report);
+  }
+
+  void withdraw_conjectures(Proof& proof, Machine& machine, Discharger& discharger) {
+    for (bool changed = !proof.conjectures.empty(); std::exchange(changed, false);) {
+      std::vector<Obligation> tests;
+      std::ranges::copy_if(
+          proof.ledger.open, std::back_inserter(tests),
+          [](const Obligation& each) { return each.conjecture && is_on(each.conjecture); });
+      const std::vector<Outcome> outcomes = discharger.discharge(tests);
+      for (std::size_t i = 0; i < tests.size(); ++i) {
+        // One that the solver cannot decide stays, to be reported as undecided.
+        if (!outcomes[i].fails()) continue;
+        set_switch(machine.terms, tests[i].conjecture, false);
+        changed = true;
+      }
+    }
+    for (const Conjecture& conjecture : proof.conjectures) {
+      if (is_on(conjecture.stands)) continue;
+      withdrawn_[conjecture.root].insert(fmt::format(
+          "other threads can break {} ({}) while `{}` waits at a yield, its own or a callee's",
+          conjecture.what, sources_.place(conjecture.where), conjecture.root->name.text));
+    }
+  }
+
+  // The library set_size has a switch, with which its laws of finite sets hold of all.
+  void allow_infinite_sets(Machine& machine) {
+    for (const Function* function : layout_.program.functions) {
+      if (!function->from_library || function->name.text != "Set_AllFinite#") continue;
+      all_finite_ = machine.encoder.apply(*function, {}, {});
+      set_switch(machine.terms, all_finite_, options_.assume_termination);
+      if (options_.assume_termination)
+        proved_.trusted.emplace_back("that each set whose size is taken is finite");
+    }
+  }
+
+  // Returns whether the obligation lacks only that.
+  bool report_if_finite(const Obligation& obligation, Machine& machine, Discharger& discharger) {
+    if (!all_finite_ || is_on(all_finite_)) return false;
+    set_switch(machine.terms, all_finite_, true);
+    const bool holds = discharger.discharge({obligation})[0].holds();
+    set_switch(machine.terms, all_finite_, false);
+    if (!holds) return false;
+    diagnostics_
+        .add(Verdict::unknown, "finiteness", obligation.where,
+             fmt::format("this {} obligation needs the size of a set that may be infinite",
+                         name_of(obligation.check)))
+        .notes = {"say `Set_IsFinite(s)` in an invariant, or pass --assume-termination"};
+    return true;
   }
 
   void trust_to_end(const std::vector<Span>& places) {
@@ -170,6 +223,7 @@ class Prover {
                               : std::vector<std::string>{},
                    sources_);
     finding.kind = name_of(obligation.check);
+    std::ranges::copy(withdrawn_[obligation.origin.procedure], std::back_inserter(finding.notes));
     report::Finding& added =
         diagnostics_.add(Verdict::violated, finding.kind, explanation.where, finding.message);
     added = std::move(finding);
@@ -197,12 +251,15 @@ class Prover {
         assumed_to_end_.push_back(hazard->where);
         continue;
       }
-      report::Finding& finding =
-          diagnostics_.add(Verdict::unknown, "termination", hazard->where,
-                           hazard->doubt + ", and the proof needs the thread to get past it");
-      finding.notes = {
-          "if it stops here, other threads see a fragment that is half done: yield before it, give "
-          "it a `measure`, or pass --assume-termination"};
+      const auto [harm, advice] =
+          hazard->is_definition
+              ? std::pair(", and then its definition may be contradictory",
+                          "give it an input that falls at each call, or pass --assume-termination")
+              : std::pair(", and the proof needs the thread to get past it",
+                          "if it stops here, other threads see a fragment that is half done: yield "
+                          "before it, give it a `measure`, or pass --assume-termination");
+      diagnostics_.add(Verdict::unknown, "termination", hazard->where, hazard->doubt + harm)
+          .notes = {advice};
     }
   }
 
@@ -228,6 +285,8 @@ class Prover {
   std::vector<Suspect> suspects_;
   std::vector<Span> assumed_to_end_;
   std::set<Span> unmatched_;
+  std::map<const Procedure*, std::set<std::string>> withdrawn_;  // Notes for a root's failures.
+  Term all_finite_ = nullptr;
   std::size_t explained_ = 0;
 };
 

@@ -21,7 +21,7 @@ std::vector<std::string> list_trusted(const Layout& layout) {
     if (!axiom.from_library) quote(axiom.clause.span);
   }
   for (const Function* function : program.functions) {
-    if (function->is_recursive)
+    if (function->recursion)
       trusted.emplace(
           function->name.span,
           fmt::format("that the recursive function {} is well defined", function->name.text));
@@ -50,14 +50,11 @@ std::vector<std::string> list_trusted(const Layout& layout) {
         if (clause.free) quote(clause.span);
       }
     });
-    if (!procedure->action || !layout[procedure].is_root || layout[procedure].is_spawned ||
-        !procedure->has_body)
+    // Boogie's notation describes a library, whose callers answer for its gates.
+    if (layout.paper() || !procedure->action || !layout[procedure].is_root ||
+        layout[procedure].is_spawned || !procedure->has_body)
       continue;
-    bool has_gate = !procedure->action->gate.empty();
-    walk(procedure->action->body, [&](const Statement& statement) {
-      has_gate |= statement.kind == Statement::Kind::assertion;
-    });
-    if (has_gate)
+    if (has_gate(*procedure->action))
       trusted.emplace(procedure->name.span,
                       fmt::format("that the gate of {} holds from each call until it takes effect",
                                   procedure->name.text));

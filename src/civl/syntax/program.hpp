@@ -251,7 +251,7 @@ struct Function {
 
   // Resolved.
   const Type* result = nullptr;
-  bool is_recursive = false;
+  const Function* recursion = nullptr;  // If it is recursive, one for all that call each other.
 };
 
 struct Axiom {

@@ -299,8 +299,9 @@ void Checker::find_recursive_functions() {
   const Components<Function> components({program_.functions.begin(), program_.functions.end()},
                                         callees);
   for (Function* function : program_.functions) {
-    function->is_recursive = components.is_recursive(function);
-    if (function->is_recursive && function->attributes.has("inline")) {
+    if (components.is_recursive(function))
+      function->recursion = components.component_of(function)[0];
+    if (function->recursion && function->attributes.has("inline")) {
       fail("type", function->name.span, "a recursive function cannot be inlined");
     }
   }
