@@ -40,7 +40,7 @@ struct Operation {
   Value metadata = {};     // Shown on the page.
   std::uint32_t line = 0;  // In the file that it came from; zero if there is none.
 
-  bool returned() const { return ret != never; }
+  [[gnu::always_inline]] bool returned() const { return ret != never; }
 };
 
 // Operations in any order. Results name them by their place in this vector.

@@ -94,7 +94,7 @@ Value EdnParser::value() {
   const char c = text_[at_];
   Value result;
   if (c == '[' || c == '(') {
-    result = Value::array(items(c == '[' ? ']' : ')'));
+    result = array(c == '[' ? ']' : ')');
   } else if (c == '{') {
     result = map();
   } else if (c == '"') {
@@ -118,6 +118,12 @@ std::vector<Value> EdnParser::items(char bracket) {
   std::vector<Value> items;
   while (!close(bracket)) items.push_back(value());
   return items;
+}
+
+Value EdnParser::array(char bracket) {
+  const std::size_t height = pool_.height();
+  for (++at_; !close(bracket);) pool_.push(value());
+  return pool_.close_array(height);
 }
 
 Value EdnParser::map() {
@@ -146,7 +152,7 @@ Value EdnParser::string() {
     if (stop == text_.size()) fail("a string never ends: the entry is cut short");
     const std::string_view piece = text_.substr(at_, stop - at_);
     at_ = stop + 1;
-    if (text_[stop] == '"') return text.empty() ? Value(piece) : Value(text.append(piece));
+    if (text_[stop] == '"') return pool_.text(text.empty() ? piece : text.append(piece));
     text += piece;
     append_escape(text);
   }
@@ -175,7 +181,7 @@ void EdnParser::append_escape(std::string& out) {
 }
 
 Value EdnParser::atom(std::string_view word) {
-  if (word[0] == ':') return word.substr(1);
+  if (word[0] == ':') return pool_.text(word.substr(1));
   if (word == "nil") return {};
   if (word == "true" || word == "false") return word == "true";
   std::string_view digits = word.substr(word[0] == '+');

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "history/value_pool.hpp"
 #include "seriatim/value.hpp"
 
 namespace seriatim::history {
@@ -14,7 +15,8 @@ namespace seriatim::history {
 class EdnParser {
  public:
   // `line` is the number of the text's first line, for errors.
-  EdnParser(std::string_view text, std::uint32_t line) : text_(text), line_(line) {}
+  EdnParser(std::string_view text, std::uint32_t line, ValuePool& pool)
+      : text_(text), line_(line), pool_(pool) {}
 
   Value value();
 
@@ -30,6 +32,7 @@ class EdnParser {
   void skip_space();
   std::string_view token();
   std::vector<Value> items(char bracket);
+  Value array(char bracket);
   Value map();
   Value dispatch();
   Value string();
@@ -39,6 +42,7 @@ class EdnParser {
 
   std::string_view text_;
   std::uint32_t line_;
+  ValuePool& pool_;
   std::size_t at_ = 0;
   int depth_ = 0;
 };

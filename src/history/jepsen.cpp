@@ -172,10 +172,11 @@ HistoryFile JepsenHistory::finish() {
 
 HistoryFile read_edn(Source& source, bool independent) {
   JepsenHistory history(independent);
+  ValuePool pool;
   for (Records records(source); records.find_next();) {
     const std::string_view map = records.measure();
     Entry entry{.line = source.line()};
-    EdnParser parser(map, entry.line);
+    EdnParser parser(map, entry.line, pool);
     for (parser.open_map(); !parser.close('}');) {
       Value* member = entry.member(parser.key());
       Value value = parser.value();

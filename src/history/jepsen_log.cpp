@@ -67,13 +67,13 @@ bool resembles_entry(std::string_view line) {
   return is_edn_call || find_words(line, fit);
 }
 
-Entry parse_entry(std::string_view text, std::uint32_t line) {
+Entry parse_entry(std::string_view text, std::uint32_t line, ValuePool& pool) {
   std::string_view rest = text;
   for (int word = 0; word < 3; ++word) take_word(rest);
   if (entry_of(rest.substr(0, rest.find('"'))))
     throw HistoryError("two entries share this line", line);
   Entry entry{.line = line};
-  EdnParser parser(text, line);
+  EdnParser parser(text, line, pool);
   entry.process = parser.value();
   entry.type = parser.value();
   entry.f = parser.value();
@@ -94,11 +94,12 @@ bool is_log_entry(std::string_view line) { return entry_of(line).has_value(); }
 
 HistoryFile read_log(Source& source, bool independent) {
   JepsenHistory history(independent);
+  ValuePool pool;
   bool after_entry = false;
   for (std::string_view line; !(line = source.peek_line()).empty(); source.consume_line(line)) {
     const std::optional<std::string_view> entry = entry_of(line);
     if (entry) {
-      history.add(parse_entry(entry->substr(0, entry->find('\n')), source.line()));
+      history.add(parse_entry(entry->substr(0, entry->find('\n')), source.line(), pool));
     } else {
       reject_binary(line, source.line());
       if (resembles_entry(line)) {

@@ -6,25 +6,27 @@
 #include "history/jepsen.hpp"
 #include "history/json_lines.hpp"
 #include "history/records.hpp"
+#include "history/value_pool.hpp"
 
 namespace seriatim {
 namespace {
 
 namespace dom = simdjson::dom;
+using history::ValuePool;
 
 static_assert(history::Source::padding >= simdjson::SIMDJSON_PADDING);
 
 // The parser limits nesting to 1,024 levels, and so this recursion.
-Value any_value(const dom::element& element);
+[[gnu::noinline]] Value any_value(const dom::element& element, ValuePool& pool);
 
 // Nearly every value is one of these, and they are worth no call.
-inline Value to_value(const dom::element& element) {
+[[gnu::always_inline]] inline Value to_value(const dom::element& element, ValuePool& pool) {
   if (element.type() == dom::element_type::INT64) return element.get_int64().value_unsafe();
-  if (element.is_string()) return element.get_string().value_unsafe();
-  return element.is_null() ? Value() : any_value(element);
+  if (element.is_string()) return pool.text(element.get_string().value_unsafe());
+  return element.is_null() ? Value() : any_value(element, pool);
 }
 
-Value any_value(const dom::element& element) {
+Value any_value(const dom::element& element, ValuePool& pool) {
   switch (element.type()) {
     case dom::element_type::UINT64:
       return element.get_uint64().value_unsafe();
@@ -34,15 +36,15 @@ Value any_value(const dom::element& element) {
       return element.get_bool().value_unsafe();
     case dom::element_type::ARRAY: {
       const dom::array array = element.get_array().value_unsafe();
-      std::vector<Value> items;
-      items.reserve(array.size());
-      for (const dom::element item : array) items.push_back(to_value(item));
-      return Value::array(std::move(items));
+      const std::size_t height = pool.height();
+      for (const dom::element item : array) pool.push(to_value(item, pool));
+      return pool.close_array(height);
     }
     case dom::element_type::OBJECT: {
       const dom::object object = element.get_object().value_unsafe();
       std::vector<std::pair<Value, Value>> members;
-      for (const auto [key, value] : object) members.emplace_back(key, to_value(value));
+      for (const auto [key, value] : object)
+        members.emplace_back(pool.text(key), to_value(value, pool));
       return Value::object(std::move(members));
     }
     default:
@@ -86,6 +88,7 @@ class Objects {
   }
 
   dom::object object;
+  ValuePool pool;
   std::uint32_t line = 0;
   std::size_t bytes = 0;
 
@@ -111,7 +114,7 @@ HistoryFile read_entries(Objects& objects, bool independent) {
   do {
     history::Entry entry{.line = objects.line};
     for (const auto [name, value] : objects.object) {
-      if (Value* member = entry.member(name)) *member = to_value(value);
+      if (Value* member = entry.member(name)) *member = to_value(value, objects.pool);
     }
     history.add(std::move(entry));
   } while (objects.next());
@@ -125,7 +128,8 @@ HistoryFile read_operations(Objects& objects, std::size_t expected_bytes) {
   history.reserve(std::min(expected_bytes / objects.bytes, most_reserved));
   do {
     history.begin_record(objects.line);
-    for (const auto [name, value] : objects.object) history.add_member(name, to_value(value));
+    for (const auto [name, value] : objects.object)
+      history.add_member(name, to_value(value, objects.pool));
     history.end_record();
   } while (objects.next());
   return {.history = history.finish()};
@@ -139,7 +143,8 @@ Value Value::parse(std::string_view json) {
   if (const auto error = parser.parse(json.data(), json.size()).get(element)) {
     throw std::invalid_argument(complaint(error));
   }
-  return to_value(element);
+  ValuePool pool;
+  return to_value(element, pool);
 }
 
 HistoryFile history::read_json(Source& source, const ReadOptions& options,

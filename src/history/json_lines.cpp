@@ -13,60 +13,20 @@
 namespace seriatim {
 namespace history {
 
-inline JsonLinesHistory::Member JsonLinesHistory::member_named(std::string_view name) {
-  if (name == "f") return f;
-  if (name == "key") return key;
-  if (name == "call") return call;
-  if (name == "input") return input;
-  if (name == "output") return output;
-  if (name == "return") return ret;
-  if (name == "process") return process;
-  if (name == "metadata") return metadata;
-  return other;
-}
-
 void JsonLinesHistory::begin_record(std::uint32_t line) {
   history_.emplace_back().line = line;
   in_record_ = 0;
 }
 
-void JsonLinesHistory::add_member(std::string_view name, Value&& value) {
-  Operation<>& operation = history_.back();
-  Member member = member_named(name);
-  if (member == other) member = member_named(plain_name(name));
-  if (member != other && (in_record_ >> member & 1)) {
-    throw HistoryError(fmt::format("\"{}\" appears twice", name), operation.line);
-  }
-  in_record_ |= 1U << member;
-  switch (member) {
-    case process:
-      operation.process = std::move(value);
-      break;
-    case f:
-      operation.input.f = std::move(value);
-      break;
-    case key:
-      operation.input.key = std::move(value);
-      break;
-    case input:
-      operation.input.input = std::move(value);
-      break;
-    case output:
-      operation.output = std::move(value);
-      break;
-    case call:
-      operation.call =
-          value.integer() ? std::min(*value.integer(), never - 1) : inexact_time(value, "call");
-      break;
-    case ret:
-      if (!value.is_null())
-        operation.ret = value.integer() ? *value.integer() : inexact_time(value, "return");
-      break;
-    case metadata:
-      operation.metadata = std::move(value);
-      break;
-    case other:
-      others_.emplace_back(name, std::move(value));
+void JsonLinesHistory::add_unusual_member(std::string_view name, Value&& value) {
+  const Member member = member_named(plain_name(name));
+  if (member == other) {
+    in_record_ |= 1U << other;
+    others_.emplace_back(name, std::move(value));
+  } else if (in_record_ >> member & 1) {
+    throw HistoryError(fmt::format("\"{}\" appears twice", name), history_.back().line);
+  } else {
+    store(member, std::move(value));
   }
 }
 

@@ -86,7 +86,8 @@ std::string_view Records::guess() const {
   std::string_view line = source_.window().substr(0, longest_guess);
   const std::size_t newline = line.find('\n');
   if (newline == npos) return {};
-  line = line.substr(0, line.find_last_not_of(" ,", newline - 1) + 1);
+  line = line.substr(0, newline);
+  while (line.ends_with(' ') || line.ends_with(',')) line.remove_suffix(1);
   return line.ends_with('}') ? line : std::string_view();
 }
 

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <limits>
 
 #include "seriatim/history_file.hpp"
 
@@ -119,13 +118,7 @@ void Source::mend_line_endings(std::size_t from) {
   }
 }
 
-void Source::consume(std::size_t bytes, std::size_t newlines) {
-  if (line_ + newlines > std::numeric_limits<std::int32_t>::max()) {
-    throw HistoryError("the file has over two billion lines");
-  }
-  begin_ += bytes;
-  line_ += static_cast<std::uint32_t>(newlines);
-}
+void Source::reject_length() { throw HistoryError("the file has over two billion lines"); }
 
 std::string_view Source::peek_line() {
   do {

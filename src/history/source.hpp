@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <limits>
 #include <memory>
 #include <optional>
 #include <string>
@@ -32,7 +33,11 @@ class Source {
   // Lengthens the window, which may move it. False at the end of the input.
   bool read_more();
   // Drops the start of the window, in which `newlines` lines end.
-  void consume(std::size_t bytes, std::size_t newlines);
+  void consume(std::size_t bytes, std::size_t newlines) {
+    if (line_ + newlines > std::numeric_limits<std::int32_t>::max()) reject_length();
+    begin_ += bytes;
+    line_ += static_cast<std::uint32_t>(newlines);
+  }
 
   // The rest of the current line, with its newline if it has one. Empty at the end of the input.
   std::string_view peek_line();
@@ -45,6 +50,7 @@ class Source {
   explicit Source(const Limits& limits);
   void start(int status);
   [[noreturn]] void fail_to_read() const;
+  [[noreturn]] static void reject_length();
   void enforce_limits();
   std::size_t read_block();
   void mend_line_endings(std::size_t from);

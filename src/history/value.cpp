@@ -18,25 +18,11 @@ namespace seriatim {
 static_assert(std::endian::native == std::endian::little, "short text follows its tag byte");
 static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold any 64-bit integer");
 
-// The payload follows it in memory: a number, `size` bytes of text, or `size` values.
-struct Value::Box {
-  std::atomic<std::uint32_t> owners = 1;
-  Kind kind = Kind::null;
-  std::uint16_t depth = 0;  // It stops rising at its limit.
-  std::size_t size = 0;
-  std::size_t hash = 0;
-
-  static Box* make(Kind kind, std::size_t size, std::size_t bytes, std::size_t hash) {
-    return new (operator new(sizeof(Box) + bytes)) Box{1, kind, 0, size, hash};
-  }
-  char* bytes() { return reinterpret_cast<char*>(this + 1); }
-  Value* values() { return reinterpret_cast<Value*>(this + 1); }
-  std::uint64_t bits() { return reinterpret_cast<std::uintptr_t>(this); }
-};
+Value::Box* Value::Box::make(Kind kind, std::size_t size, std::size_t bytes, std::size_t hash) {
+  return new (operator new(sizeof(Box) + bytes)) Box{1, kind, 0, size, hash};
+}
 
 namespace {
-
-constexpr std::size_t longest_short_text = 7;
 
 void append_quoted(std::string_view text, std::string& out) {
   out += '"';
@@ -69,17 +55,10 @@ Value::Value(double number) {
   }
 }
 
-Value::Value(std::string_view text) {
-  if (text.size() <= longest_short_text) {
-    bits_ = short_text_tag | text.size() << 3;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-      bits_ |= std::uint64_t{static_cast<unsigned char>(text[i])} << 8 * (i + 1);
-    }
-    return;
-  }
+std::uint64_t Value::box(std::string_view text) {
   Box* box = Box::make(Kind::string, text.size(), text.size(), std::hash<std::string_view>{}(text));
   text.copy(box->bytes(), text.size());
-  bits_ = box->bits();
+  return box->bits();
 }
 
 std::uint64_t Value::encode(std::uint64_t number) {
@@ -123,18 +102,16 @@ Value Value::object(std::vector<std::pair<Value, Value>> members) {
   return box(Kind::object, items);
 }
 
-Value::Box& Value::contents() const { return *reinterpret_cast<Box*>(bits_); }
-
-void Value::retain() const { contents().owners.fetch_add(1, std::memory_order_relaxed); }
+void Value::retain() const {
+  std::atomic_ref(contents().owners).fetch_add(1, std::memory_order_relaxed);
+}
 
 void Value::release() {
   Box& box = contents();
-  if (box.owners.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  if (std::atomic_ref(box.owners).fetch_sub(1, std::memory_order_acq_rel) != 1) return;
   if (box.kind >= Kind::array) std::destroy_n(box.values(), box.size);
   operator delete(&box);
 }
-
-Value::Kind Value::boxed_kind() const { return contents().kind; }
 
 long double Value::number() const {
   if (!boxed()) return static_cast<long double>(*integer());
@@ -150,23 +127,11 @@ std::optional<double> Value::real() const {
   return static_cast<double>(number());
 }
 
-std::string_view Value::text() const {
-  if (kind() != Kind::string) return {};
-  if (boxed()) return {contents().bytes(), contents().size};
-  return {reinterpret_cast<const char*>(&bits_) + 1, (bits_ >> 3) & 0b111};
-}
-
-std::span<const Value> Value::items() const {
-  if (kind() < Kind::array) return {};
-  return {contents().values(), contents().size};
-}
-
 std::size_t Value::depth() const { return boxed() ? contents().depth : 0; }
 
-std::size_t Value::boxed_hash() const { return contents().hash; }
-
 bool Value::same_contents(const Value& other) const {
-  return contents().hash == other.contents().hash && std::is_eq(*this <=> other);
+  if (contents().hash != other.contents().hash) return false;
+  return is_string() ? other.is_string() && text() == other.text() : std::is_eq(*this <=> other);
 }
 
 std::strong_ordering Value::operator<=>(const Value& other) const {

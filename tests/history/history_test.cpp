@@ -125,6 +125,36 @@ TEST(Values, IntegersOf64BitsStayExact) {
   EXPECT_NE(Value::parse("9007199254740993"), Value::parse("9007199254740992"));
 }
 
+TEST(Values, TextOfEveryLengthKeepsItsBytes) {
+  const std::string bytes(
+      "\xFF\0a\x80"
+      "bcdefghijklmnop",
+      19);
+  for (std::size_t size = 0; size <= bytes.size(); ++size) {
+    const Value value = bytes.substr(0, size);
+    EXPECT_EQ(value.text(), bytes.substr(0, size));
+    EXPECT_NE(value, Value(bytes.substr(0, size) + '\0'));
+  }
+}
+
+// Far more of them than a reader can remember, alike at both ends, and met again at random.
+TEST(Values, ThatAReaderSharesAreThoseThatWereWritten) {
+  std::mt19937 random(1);
+  const auto text = [&] { return "the same " + std::to_string(random() % 50) + " at both ends"; };
+  History<> history;
+  std::string entries;
+  for (int i = 0; i < 5000; ++i) {
+    const Value inner = Value::array({random() % 40, text()});
+    const Value input = i % 3 == 0 ? inner : Value::array({inner, Value::array({}), text()});
+    history.push_back({.process = i, .input = {"write", input}, .call = i});
+    entries += "{:process " + std::to_string(i) + " :type :invoke :f :write :value " +
+               input.to_json() + "}\n";
+  }
+  const std::string lines = to_json_lines(history);
+  EXPECT_TRUE(read(lines) == lines);
+  EXPECT_TRUE(read(entries) == lines);
+}
+
 TEST(Mistakes, AreReportedWithTheirLine) {
   const std::string deep(1'000'000, '[');
   const std::pair<std::string, std::string> cases[] = {
