@@ -6,6 +6,19 @@
 #include <numeric>
 
 namespace seriatim::checking {
+namespace {
+
+using detail::Interval;
+
+void sort_by_call(std::span<Index> ids, std::span<const Interval> intervals) {
+  std::vector<std::pair<Time, Index>> calls;
+  make_room(calls, ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i) calls.emplace_back(intervals[i].call, ids[i]);
+  std::ranges::stable_sort(calls, {}, &std::pair<Time, Index>::first);
+  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = calls[i].second;
+}
+
+}  // namespace
 
 Task Task::requiring(std::span<const Index> kept) const {
   Index end = 0;
@@ -19,38 +32,37 @@ Task Task::requiring(std::span<const Index> kept) const {
 }
 
 Task make_task(const Subject& subject, std::span<Index> ids) {
-  struct Timed {
-    Time call;
-    Time ret;
-    Index id;
-  };
-  std::vector<Timed> timed;
-  make_room(timed, ids.size());
-  for (const Index id : ids) {
-    const auto [call, ret] = subject.interval(id);
-    if (ret < call) {
-      throw HistoryError(fmt::format("{} returns before it is called", subject.describe(id)),
-                         subject.origin(id).line);
-    }
-    timed.push_back({call, ret, id});
+  const std::size_t size = ids.size();
+  // One more stands at the end, which nothing overlaps.
+  std::vector<Interval> intervals = filled<Interval>(size + 1);
+  subject.intervals(ids, intervals.data());
+  bool is_sorted = true;
+  for (std::size_t i = 0; i < size; ++i) {
+    is_sorted &= intervals[i].call <= intervals[i + 1].call;
+    if (intervals[i].call <= intervals[i].ret) continue;
+    throw HistoryError(fmt::format("{} returns before it is called", subject.describe(ids[i])),
+                       subject.origin(ids[i]).line);
   }
-  if (!std::ranges::is_sorted(timed, {}, &Timed::call)) {
-    std::ranges::stable_sort(timed, {}, &Timed::call);
+  if (!is_sorted) {
+    sort_by_call(ids, intervals);
+    subject.intervals(ids, intervals.data());
   }
 
-  const std::size_t size = ids.size();
-  Task task{filled(size, none), std::vector<std::uint8_t>(size)};
+  // Neighbours overlap about as many others, so one reach serves many binary searches, and the
+  // processor can predict their length.
+  constexpr std::size_t operations_between_shrinks = 128;
+  std::size_t reach = 1;
+  Task task{filled<Index>(size, none), std::vector<std::uint8_t>(size)};
   for (std::size_t op = 0; op < size; ++op) {
-    ids[op] = timed[op].id;
-    if (timed[op].ret == never) continue;
-    // Most operations overlap few others, so gallop up and then halve the stride.
+    if (op % operations_between_shrinks == 0) reach = (reach + 1) / 2;
+    const Time ret = intervals[op].ret;
+    if (ret == never) continue;
     const auto overlaps = [&](std::size_t other) {
-      return other < size && timed[other].call <= timed[op].ret;
+      return intervals[std::min(other, size)].call <= ret;
     };
-    std::size_t stride = 8;
+    while (overlaps(op + reach)) reach *= 2;
     std::size_t last = op;
-    for (; overlaps(last + stride); stride *= 2) last += stride;
-    while ((stride /= 2) > 0) last += overlaps(last + stride) ? stride : 0;
+    for (std::size_t stride = reach; (stride /= 2) > 0;) last += stride * overlaps(last + stride);
     task.last[op] = static_cast<Index>(last);
     task.required[op] = true;
   }

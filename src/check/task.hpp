@@ -17,6 +17,11 @@ using history::make_room;
 
 inline constexpr Index none = ~Index{0};
 
+// `condition ? yes : no` with no branch, for a condition that the processor would mispredict.
+inline Index choose(bool condition, Index yes, Index no) {
+  return no ^ ((yes ^ no) & -static_cast<Index>(condition));
+}
+
 // One partition's operations, numbered in the order of their calls. Time is counted in calls too:
 // operation i occupies the points i to last[i], so a precedes b exactly when last[a] < b.
 struct Task {

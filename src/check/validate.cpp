@@ -1,6 +1,7 @@
 #include "check/validate.hpp"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <set>
 
@@ -44,9 +45,15 @@ bool has_legal_path(const Subject& subject, std::span<const Index> order, Meter&
 std::size_t legal_length(const Subject& subject, std::span<const Index> order, Meter& meter) {
   const std::unique_ptr<detail::Replay> replay = subject.replay();
   Clock clock;
+  // Fetching many intervals at once also brings their operations into the cache.
+  std::array<detail::Interval, 32> intervals;
   for (std::size_t i = 0; i < order.size(); ++i) {
-    meter.spend();
-    if (!clock.admits(subject.interval(order[i])) || !replay->step(order[i])) return i;
+    if (i % intervals.size() == 0) {
+      const std::size_t count = std::min(intervals.size(), order.size() - i);
+      subject.intervals(order.subspan(i, count), intervals.data());
+      meter.spend(count);
+    }
+    if (!clock.admits(intervals[i % intervals.size()]) || !replay->step(order[i])) return i;
   }
   return order.size();
 }

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <concepts>
 #include <cstdint>
 #include <cstdlib>
 #include <vector>
@@ -39,11 +40,12 @@ void make_room(std::vector<T>& vector, std::size_t count) {
   ask_for_huge_pages(vector.data(), vector.data() + count);
 }
 
+// With no value, the elements are built in place, which for a struct is quicker than copying one.
 template <class T>
-std::vector<T> filled(std::size_t count, const T& value = {}) {
+std::vector<T> filled(std::size_t count, std::same_as<T> auto... value) {
   std::vector<T> vector;
   make_room(vector, count);
-  vector.resize(count, value);
+  vector.resize(count, value...);
   return vector;
 }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "check/cell.hpp"
 #include "check/object.hpp"
 #include "check/reference.hpp"
 #include "check/search/search.hpp"
@@ -148,7 +149,7 @@ TEST_P(Differential, EveryMachineSearchesExactly) {
       const std::unique_ptr<Machine> machine =
           variant == 2 ? object->refined_machine(part.task, meter) : object->machine(part.task);
       machine->has_unmarked_reads |= variant == 3;
-      Search search(part.task, *machine, meter);
+      Search search(part.task, *machine, meter, {.memory = Index{1} << trial.random() % 4});
       const bool holds = search.run(unlimited) == Verdict::holds;
       // A collection's machine frees an optional insertion from its interval.
       EXPECT_TRUE(holds == part.holds || (holds && loosen && machine->completes));
@@ -241,6 +242,49 @@ TEST_P(Differential, LongHistoriesWithoutFaultsHold) {
                                      {.limits = {.timeout = std::chrono::seconds(30)}});
     ASSERT_EQ(name_of(result.verdict), "holds") << "seed " << seed << ": " << result.reason;
   }
+}
+
+// The definition, word for word.
+bool is_stale(const Cell& cell, const Task& task, Index read) {
+  const Index value = cell.accesses[read].needs;
+  const auto is_spoilt_from = [&](Index first) {
+    for (Index op = first; op < read; ++op) {
+      const Index shown = cell.accesses[op].shows();
+      if (task.required[op] && task.last[op] < read && shown != none && shown != value) return true;
+    }
+    return false;
+  };
+  if (!task.required[read] || value == none || (value == 0 && !is_spoilt_from(0))) return false;
+  for (Index op = 0; op <= task.last[read]; ++op) {
+    if (cell.accesses[op].leaves != value) continue;
+    if (task.last[op] == none || !is_spoilt_from(task.last[op] + 1)) return false;
+  }
+  return true;
+}
+
+TEST(StaleReads, TheFirstIsFoundIfThereIsOne) {
+  int found = 0;
+  for (unsigned seed = 0; seed < 20'000; ++seed) {
+    std::mt19937 random(seed);
+    const auto below = [&](Index bound) { return static_cast<Index>(random() % bound); };
+    Cell cell{.values = 1 + below(3)};
+    Task task;
+    for (Index op = 0, size = 1 + below(10); op < size; ++op) {
+      const Index a = below(cell.values), b = below(cell.values);
+      const Cell::Access kinds[] = {{.needs = a}, {.leaves = a}, Cell::swap(a, b), {.differs = a}};
+      cell.accesses.push_back(kinds[below(4)]);
+      task.last.push_back(below(10) == 0 ? none : std::min(op + below(3), size - 1));
+      task.required.push_back(task.last[op] != none && below(10) != 0);
+    }
+    Index first = 0;
+    while (first < task.size() && !is_stale(cell, task, first)) ++first;
+    const std::vector<Index> core = find_stale_read(cell, task).core;
+    ASSERT_EQ(core.empty() ? task.size() : core.back(), first) << "seed " << seed;
+    if (core.empty()) continue;
+    ++found;
+    ASSERT_TRUE(is_stale(cell, task.requiring(core), first)) << "seed " << seed;
+  }
+  EXPECT_GT(found, 2000);
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, Differential,

@@ -41,6 +41,9 @@ class Adapter final : public Subject {
 
   Index size() const override { return static_cast<Index>(history_.size()); }
   Interval interval(Index i) const override { return {history_[i].call, history_[i].ret}; }
+  void intervals(std::span<const Index> operations, Interval* out) const override {
+    for (const Index i : operations) *out++ = interval(i);
+  }
   Origin origin(Index i) const override {
     return {history_[i].process, history_[i].metadata, history_[i].line};
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -95,6 +96,9 @@ std::string default_description(const T& value) {
 // Gives equal things equal numbers, counting from zero. The caller keeps the things.
 class Numbering {
  public:
+  Numbering() = default;
+  explicit Numbering(std::size_t expected) : slots_(std::bit_ceil(2 * expected + 2)) {}
+
   // `is_it(n)` says whether the thing is the one numbered n. A new thing gets the number size().
   template <class Predicate>
   std::uint32_t number(std::size_t hash, Predicate is_it) {

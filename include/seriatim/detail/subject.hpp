@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,8 +19,8 @@ using Index = OperationIndex;
 class Specialist;
 
 struct Interval {
-  Time call;
-  Time ret;
+  Time call = never;
+  Time ret = never;
 };
 
 struct Origin {
@@ -62,6 +63,8 @@ class Subject {
   virtual ~Subject() = default;
   virtual Index size() const = 0;
   virtual Interval interval(Index operation) const = 0;
+  // The same for many, so that the reads from memory overlap.
+  virtual void intervals(std::span<const Index> operations, Interval* out) const = 0;
   virtual Origin origin(Index operation) const = 0;
   // Each operation's partition, numbered from zero by first appearance; empty if there is only one.
   virtual std::vector<Index> partition() const = 0;

@@ -12,11 +12,15 @@ namespace {
 class CellMachine final : public Machine {
  public:
   CellMachine(const Cell& cell, const Task& task)
-      : accesses_(cell.accesses), forgotten_(cell.values), values_(cell.values + 1) {
+      : accesses_(cell.accesses), forgotten_(cell.values), values_(cell.values + 2) {
     values_[0].writers = 1;
     for (Index op = 0; op < task.size(); ++op) study(task, op);
-    make_room(traits, task.size());
-    for (Index op = 0; op < task.size(); ++op) traits.push_back(traits_of(op));
+    for (Facts& facts : std::span(values_).first(forgotten_)) {
+      facts.seen_before = std::max(facts.wanted_before, facts.shunned_before);
+      any_shunned_before_ = std::max(any_shunned_before_, facts.shunned_before);
+    }
+    traits = filled<Traits>(task.size());
+    for (Index op = 0; op < task.size(); ++op) describe(op, traits[op]);
   }
 
   void step(State state, Index op, const View& view, std::vector<State>& next) override {
@@ -52,38 +56,35 @@ class CellMachine final : public Machine {
     bool is_needed = false;
   };
 
+  // What an operation says of `none` goes to a spare, which is cheaper than a mispredicted branch.
+  Facts& facts_of(Index value) { return values_[std::min(value, forgotten_ + 1)]; }
+
   void study(const Task& task, Index op) {
-    const Cell::Access& access = accesses_[op];
-    if (access.leaves != none) {
-      ++values_[access.leaves].writers;
-      values_[access.leaves].first_stored = std::min(values_[access.leaves].first_stored, op);
-    } else if (!task.required[op]) {
-      return;
-    }
+    const auto [needs, leaves, differs] = accesses_[op];
+    const bool required = task.required[op];
+    if (!required && leaves == none) return;
     const Index end = task.last[op] == none ? none : task.last[op] + 1;
-    const auto extend = [&](Index& point) { point = std::max(point, end); };
-    if (access.differs != none) {
-      extend(values_[access.differs].seen_before);
-      extend(values_[access.differs].shunned_before);
-      extend(any_shunned_before_);
-    }
-    if (access.needs == none) return;
-    Facts& facts = values_[access.needs];
-    extend(facts.seen_before);
-    extend(facts.wanted_before);
-    if (!task.required[op]) return;
-    facts.is_needed = true;
-    facts.last_needed = op;
-    if (access.leaves != none) facts.heir = op;
+    Facts& stored = facts_of(leaves);
+    Facts& shunned = facts_of(differs);
+    Facts& wanted = facts_of(needs);
+    ++stored.writers;
+    stored.first_stored = std::min(stored.first_stored, op);
+    shunned.shunned_before = std::max(shunned.shunned_before, end);
+    wanted.wanted_before = std::max(wanted.wanted_before, end);
+    if (!required) return;
+    wanted.is_needed = true;
+    wanted.last_needed = op;
+    wanted.heir = choose(leaves != none, op, wanted.heir);
   }
 
-  Traits traits_of(Index op) {
+  void describe(Index op, Traits& traits) {
     const Cell::Access& access = accesses_[op];
-    if (access.leaves == none) return {.read_only = true};
+    traits.read_only = access.leaves == none;
+    if (traits.read_only) return;
     const Facts& stored = values_[access.leaves];
     const std::pair effect(access.needs, stored.seen_before > 0 ? access.leaves : forgotten_);
-    Traits traits{.coverable = access.is_write() && !(stored.writers == 1 && stored.is_needed),
-                  .overwrites = access.is_write()};
+    traits.overwrites = access.is_write();
+    traits.coverable = access.is_write() && !(stored.writers == 1 && stored.is_needed);
     if (access.is_write()) {
       traits.kind = effect.second;
     } else if (stored.writers > 1) {
@@ -104,7 +105,6 @@ class CellMachine final : public Machine {
                (!access.is_write() || any_shunned_before_ <= op)) {
       traits.useful_until = useful_before - 1;
     }
-    return traits;
   }
 
   std::span<const Cell::Access> accesses_;

@@ -7,48 +7,6 @@
 
 namespace seriatim::checking {
 
-Decision find_stale_read(const Cell& cell, const Task& task) {
-  const std::vector<Index> returns = by_return(task);
-  // For each operation that needs a value: the last-called one before it that shows another.
-  std::vector<Index> spoiler(task.size(), none);
-  Index latest = none;
-  Index latest_unlike = none;  // Of those that show a value other than the one that `latest` does.
-  const auto shows = [&](Index op) { return op == none ? none : cell.accesses[op].shows(); };
-  const auto later = [](Index a, Index b) { return b == none || a > b; };
-  auto returned = returns.begin();
-  for (Index op = 0; op < task.size(); ++op) {
-    for (; returned != returns.end() && task.last[*returned] < op; ++returned) {
-      if (!task.required[*returned] || shows(*returned) == none) continue;
-      if (later(*returned, latest)) {
-        if (shows(*returned) != shows(latest)) latest_unlike = latest;
-        latest = *returned;
-      } else if (shows(*returned) != shows(latest) && later(*returned, latest_unlike)) {
-        latest_unlike = *returned;
-      }
-    }
-    spoiler[op] = shows(latest) != cell.accesses[op].needs ? latest : latest_unlike;
-  }
-
-  // For each value, one more than the last point at which a writer called so far can store it.
-  std::vector<std::uint64_t> storable_before(cell.values);
-  Index called = 0;
-  for (const Index op : returns) {
-    for (; called <= task.last[op]; ++called) {
-      const Index value = cell.accesses[called].leaves;
-      if (value == none) continue;
-      storable_before[value] =
-          std::max(storable_before[value], std::uint64_t{task.last[called]} + 1);
-    }
-    const Index value = cell.accesses[op].needs;
-    if (!task.required[op] || value == none) continue;
-    if (value != 0 && storable_before[value] == 0) return violated_by({op});
-    if (spoiler[op] != none && storable_before[value] <= spoiler[op]) {
-      return violated_by({spoiler[op], op});
-    }
-  }
-  return {};
-}
-
 Decision monitor_distinct_writes(const Cell& cell, const Task& task) {
   constexpr Index several = Descent::start - 1;
   std::vector<Index> writer(cell.values, none);

@@ -6,7 +6,7 @@ namespace seriatim::checking {
 
 Layout::Layout(const Task& task, std::span<const Traits> traits, const Scope& scope)
     : ops(filled<Op>(task.size())) {
-  std::vector<Index> lasts = filled(task.size(), none);
+  std::vector<Index> lasts = filled<Index>(task.size(), none);
   for (Index op = 0; op < task.size(); ++op) {
     const bool may_be_over = op < scope.from || (scope.starts_with_overwrite && op != scope.from &&
                                                  op <= task.last[scope.from]);
@@ -15,7 +15,7 @@ Layout::Layout(const Task& task, std::span<const Traits> traits, const Scope& sc
     if (task.last[op] == none && scope.lifetime != none) {
       last = std::min({last, op + scope.lifetime, task.size() - 1});
     }
-    if (traits[op].absent || (traits[op].read_only && !required)) continue;
+    if (traits[op].absent || (!required && traits[op].read_only)) continue;
     if (last < std::max(op, scope.from)) continue;
     ops[op] = {.last = last, .required = required};
     lasts[op] = last;
@@ -23,17 +23,14 @@ Layout::Layout(const Task& task, std::span<const Traits> traits, const Scope& sc
   }
   returns = sorted_by_key(lasts, task.size());
 
-  std::vector<Index> retired;  // Operations whose slots are free.
-  std::size_t returned = 0;
+  auto retired = returns.begin();  // The next operation to give up its slot.
   for (Index op = 0; op < task.size(); ++op) {
     if (lasts[op] == none) continue;
-    while (lasts[returns[returned]] < op) retired.push_back(returns[returned++]);
-    if (retired.empty()) {
-      ops[op].slot = slots++;
+    if (lasts[*retired] < op) {
+      ops[op].previous = *retired;
+      ops[op].slot = ops[*retired++].slot;
     } else {
-      ops[op].previous = retired.back();
-      ops[op].slot = ops[retired.back()].slot;
-      retired.pop_back();
+      ops[op].slot = slots++;
     }
   }
 

@@ -18,6 +18,8 @@ struct Scope {
   // How many calls later an unfinished operation may still happen. This can only confirm; the rest
   // can only refute.
   Index lifetime = none;
+  // For how many returns the search keeps the way back at first. It has no effect on the verdict.
+  Index memory = 2048;
 };
 
 // A task as the search walks it. Operations that overlap get different slots, so that the set of

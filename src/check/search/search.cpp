@@ -10,6 +10,9 @@
 // usable.
 //   This does for a model with no hints nearly what `read_only` would.
 // - Only failures are stored, and each rules out all configurations that are no better.
+// - It forgets how to undo what lies far behind, so a long history needs little more memory than
+// its
+//   order. If it then runs out of choices, it starts again and forgets nothing.
 #include "check/search/search.hpp"
 
 #include <algorithm>
@@ -30,7 +33,9 @@ Search::Search(const Task& task, Machine& machine, Meter& meter, const Scope& sc
       occupant_(layout_.slots, none),
       view_{.owed = owed(), .occupant = occupant_} {
   make_room(trail_, layout_.returns.size());
-  make_room(frames_, layout_.returns.size() + 1);
+  // A machine that completes its order needs every move.
+  if (!machine.completes) forget_at_ = 2 * scope.memory;
+  make_room(frames_, std::min<std::size_t>(layout_.returns.size(), forget_at_) + 1);
   make_room(frame_masks_, frames_.capacity() * std::min<std::size_t>(masks_.size(), 4));
   meter.spend(task.size() / 4);
 }
@@ -39,9 +44,15 @@ Verdict Search::run(std::uint64_t steps, std::uint64_t patience) {
   const std::uint64_t begun = spent_at_furthest_ = meter_.spent();
   while (due_ < layout_.goal) {
     if (frames_.empty()) {
-      if (starts_.empty()) return Verdict::violated;
-      start(starts_.back());
-      starts_.pop_back();
+      if (std::exchange(has_forgotten_, false)) {
+        forget_at_ = none;
+      } else if (starts_.empty()) {
+        return Verdict::violated;
+      } else {
+        start_ = starts_.back();
+        starts_.pop_back();
+      }
+      start();
       continue;
     }
     if (meter_.spent() - begun > steps || meter_.spent() - spent_at_furthest_ > patience) {
@@ -74,8 +85,8 @@ void Search::set_frontier() {
   view_.now = layout_.ops[view_.frontier].last;
 }
 
-void Search::start(State state) {
-  state_ = state;
+void Search::start() {
+  state_ = start_;
   due_ = called_ = 0;
   std::ranges::fill(masks_, 0);
   trail_.clear();
@@ -179,6 +190,24 @@ void Search::enter(Index op, bool idle) {
                      .idle = idle});
   for (const Word word : masks_) frame_masks_.push_back(word);
   moved_ = false;
+  if (due_ >= forget_at_) forget();
+}
+
+// Cycles stay among frames with one frontier, so none reaches across the cut.
+void Search::forget() {
+  forget_at_ = due_ + scope_.memory;
+  const auto kept = std::ranges::lower_bound(frames_, due_ - scope_.memory, {}, &Frame::due);
+  const auto count = static_cast<Index>(kept - frames_.begin());
+  const Index choices = kept->choices_begin;
+  frames_.erase(frames_.begin(), kept);
+  frame_masks_.erase(frame_masks_.begin(), frame_masks_.begin() + count * std::ssize(masks_));
+  choices_.erase(choices_.begin(), choices_.begin() + choices);
+  for (Frame& frame : frames_) {
+    frame.choices_begin -= choices;
+    if (frame.leans_on != none) frame.leans_on -= count;
+  }
+  dead_ends_ = DeadEnds(words_);
+  has_forgotten_ |= count > 0;
 }
 
 std::span<const Word> Search::masks_of(std::size_t frame) const {
@@ -258,16 +287,16 @@ std::vector<Index> Search::order() {
     return machine_.complete(moves);
   }
   const std::vector<Index>& trail = finished || best_trail_.empty() ? trail_ : best_trail_;
-  std::vector<bool> taken(layout_.ops.size());
+  // No branches: whether an entry is flagged is as good as random.
+  std::vector<std::uint8_t> taken(layout_.ops.size());
+  for (const Index entry : trail) taken[entry & ~hidden_flag] |= entry < hidden_flag;
+  std::vector<Index> order = filled<Index>(trail.size());
+  std::size_t size = 0;
   for (const Index entry : trail) {
-    if (!(entry & hidden_flag)) taken[entry] = true;
+    order[size] = entry & ~hidden_flag;
+    size += entry / hidden_flag * taken[entry & ~hidden_flag] == 0;
   }
-  std::vector<Index> order;
-  make_room(order, trail.size());
-  for (const Index entry : trail) {
-    const Index op = entry & ~hidden_flag;
-    if (op == entry || !taken[op]) order.push_back(op);
-  }
+  order.resize(size);
   return order;
 }
 

@@ -60,7 +60,7 @@ class Search {
   void set_frontier();
   bool step(State state, Index op);
 
-  void start(State state);
+  void start();
   void make(const Choice& choice);
   bool take_reads();
   void try_as_read(Index slot);
@@ -68,6 +68,7 @@ class Search {
   void advance_frontier();
   void call(Index op);
   void enter(Index op, bool idle);
+  void forget();
   bool closes_cycle();
   std::size_t hash();
   void restore();
@@ -87,7 +88,8 @@ class Search {
   std::size_t words_;
   Unfinished unfinished_;
   DeadEnds dead_ends_;
-  std::vector<State> starts_;
+  std::vector<State> starts_;  // Those still to try.
+  State start_ = 0;
 
   // The present configuration. It is the top frame's, unless `moved_`.
   State state_ = 0;
@@ -103,6 +105,8 @@ class Search {
   std::vector<Frame> frames_;
   std::vector<Word> frame_masks_;
   std::vector<Choice> choices_;
+  Index forget_at_ = none;  // How many returns will lie behind when it next forgets.
+  bool has_forgotten_ = false;
   std::vector<State> next_;
   std::vector<Index> candidates_;
   std::vector<Choice> deferred_;
