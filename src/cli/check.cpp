@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "cli/check_report.hpp"
 #include "cli/command.hpp"
@@ -25,14 +25,14 @@ std::string lower_case(std::string text) {
   return text;
 }
 
-// The built-in models' names are all in lower case, so "Read" can mean only one thing.
-void lower_names(History<>& history) {
+// Whether any name has changed.
+bool lower_names(History<>& history) {
+  bool changed = false;
   for (Operation<>& operation : history) {
-    const std::string_view name = operation.input.f.text();
-    if (std::ranges::any_of(name, [](char c) { return 'A' <= c && c <= 'Z'; })) {
-      operation.input.f = lower_case(std::string(name));
-    }
+    const Value lower = lower_case(std::string(operation.input.f.text()));
+    changed |= std::exchange(operation.input.f, lower) != lower;
   }
+  return changed;
 }
 
 bool same_file(const std::string& a, const std::string& b) {
@@ -137,13 +137,15 @@ class CheckCommand final : public Command {
     };
     try {
       const system::Budget budget(limits);
-      HistoryFile file = read_history(input, {format(), independent_, limits});
-      if (is_built_in()) lower_names(file.history);
+      // The last history is left to the system: freeing it value by value would take a while.
+      static HistoryFile& file = *new HistoryFile;
+      file = {};
+      file = read_history(input, {format(), independent_, limits});
       // Reading counts against the time limit, but only when it is long enough to matter.
       if (limits.timeout && budget.seconds_spent() > limits.timeout->count() / 20) {
         limits.timeout = std::chrono::duration<double>(*budget.seconds_left());
       }
-      const CheckResult result = check_with_progress(model, file.history, limits);
+      const CheckResult result = check_in_any_case(model, file.history, limits);
       output.add(report_of_check(input, model, file.history, result, order_));
       if (html_.empty()) return;
       Timeline timeline = timeline_of(model, file.history, result);
@@ -155,6 +157,17 @@ class CheckCommand final : public Command {
     } catch (const LimitReached& limit) {
       fail(Verdict::unknown, "limit", limit.what(), 0);
     }
+  }
+
+  // The built-in models' names are all in lower case, so "Read" can mean only one thing.
+  CheckResult check_in_any_case(const AnyModel& model, History<>& history,
+                                const Limits& limits) const {
+    try {
+      return check_with_progress(model, history, limits);
+    } catch (const HistoryError&) {
+      if (!is_built_in() || !lower_names(history)) throw;
+    }
+    return check_with_progress(model, history, limits);
   }
 
   static CheckResult check_with_progress(const AnyModel& model, const History<>& history,

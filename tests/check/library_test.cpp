@@ -131,6 +131,46 @@ TEST(Histories, ThatAreInconsistentAreRefused) {
   EXPECT_THROW(check(models::Queue(), {{.input = {"push", 1}, .call = 1, .ret = 2}}), HistoryError);
 }
 
+TEST(Histories, AreRefusedForTheirFirstMistakeOnAnyKey) {
+  const std::pair<const char*, Call> cases[] = {
+      {"register", {"read"}}, {"kv", {"get"}}, {"queue", {"dequeue"}}, {"stack", {"pop"}}};
+  for (const auto& [name, fine] : cases) {
+    const History<> history = {{.input = fine, .line = 1},
+                               {.input = {"jump", {}, "other key"}, .line = 2},
+                               {.input = {"skip"}, .line = 3}};
+    try {
+      check(built_in_model(name), history);
+      ADD_FAILURE() << name;
+    } catch (const HistoryError& error) {
+      EXPECT_EQ(error.line(), 2U) << name;
+    }
+  }
+}
+
+// A register beside a clock, whose ticks keep the search making moves.
+struct Ticking : models::OfCalls {
+  using State = std::pair<Value, int>;
+
+  static bool step(State& state, const Call& call, const Value* output) {
+    if (call.f != "tick") return models::Register::step(state.first, call, output);
+    ++state.second;
+    return true;
+  }
+};
+
+// Which of two writes came last shows only at the end, long after the search has moved on.
+TEST(LongHistories, MayHingeOnAChoiceAtTheirStart) {
+  for (const int last_seen : {1, 2, 3}) {
+    History<> history = {{.input = {"write", 1}, .call = 0, .ret = 1},
+                         {.input = {"write", 2}, .call = 0, .ret = 1}};
+    for (Time now = 2; now < 40'000; now += 2) {
+      history.push_back({.input = {"tick"}, .call = now, .ret = now + 1});
+    }
+    history.push_back({.input = {"read"}, .output = last_seen, .call = 50'000, .ret = 50'001});
+    EXPECT_EQ(name_of(check(Ticking(), history).verdict), last_seen < 3 ? "holds" : "violated");
+  }
+}
+
 // The first 2 must go under the 0, so the pop must take the second, though that was called later.
 TEST(Stacks, APopMayNeedTheLaterOfTwoEqualPushes) {
   Entries<> entries;

@@ -9,14 +9,31 @@ namespace seriatim {
 namespace checking {
 namespace {
 
-bool inserts(const Call& call) { return call.f == f::enqueue || call.f == f::push; }
+inline bool inserts(const Call& call) { return call.f == f::enqueue || call.f == f::push; }
+
+// Which collection it is.
+struct Kind {
+  std::string_view model;
+  Discipline discipline;
+  Value insert = f::enqueue;
+  Value remove = f::dequeue;
+
+  void vet(const Operation<>& operation) const {
+    if (operation.input.f == remove) return;
+    if (operation.input.f != insert) reject_name(operation, model, {insert, remove});
+    if (operation.input.input.is_null()) reject_input(operation, "a value (null stands for empty)");
+    if (operation.returned() && operation.output == false && operation.input.input != false) {
+      reject_output(operation, "nothing (leave out one that failed)");
+    }
+  }
+};
 
 class CollectionObject final : public Object {
  public:
-  CollectionObject(const History<>& history, std::span<const Index> ids, Discipline discipline,
+  CollectionObject(const History<>& history, std::span<const Index> ids, const Kind& kind,
                    std::span<const Value> start) {
     using Action = Collection::Action;
-    collection_.discipline = discipline;
+    collection_.discipline = kind.discipline;
     collection_.preloaded = static_cast<Index>(start.size());
     std::vector<Collection::Access>& accesses = collection_.accesses;
     make_room(accesses, start.size() + ids.size());
@@ -24,7 +41,8 @@ class CollectionObject final : public Object {
     for (const Value& value : start) accesses.push_back({Action::insert, values(value)});
     for (const Index id : ids) {
       const Operation<>& operation = history[id];
-      if (inserts(operation.input)) {
+      if (operation.input.f != kind.remove) {
+        kind.vet(operation);
         accesses.push_back({Action::insert, values(operation.input.input)});
       } else if (!operation.returned()) {
         accesses.push_back({Action::remove_unknown});
@@ -35,7 +53,7 @@ class CollectionObject final : public Object {
       }
     }
     collection_.values = values.size();
-    if (discipline == Discipline::smallest) renumber_in_order(values);
+    if (kind.discipline == Discipline::smallest) renumber_in_order(values);
   }
 
   Decision monitor(const Task& task) override {
@@ -82,23 +100,13 @@ State elements_of(const Value& start) {
 }
 
 template <class State>
-models::Specialist collection_specialist(const History<>& history, std::string_view model,
-                                         Discipline discipline, const State& start) {
-  const bool is_stack = discipline == Discipline::newest;
-  const Value& insert = is_stack ? f::push : f::enqueue;
-  const Value& remove = is_stack ? f::pop : f::dequeue;
-  for (const Operation<>& operation : history) {
-    if (operation.input.f == remove) continue;
-    if (operation.input.f != insert) reject_name(operation, model, {insert, remove});
-    if (operation.input.input.is_null()) reject_input(operation, "a value (null stands for empty)");
-    if (operation.returned() && operation.output == false && operation.input.input != false) {
-      reject_output(operation, "nothing (leave out one that failed)");
-    }
-  }
-  return opening([&history, discipline, elements = std::vector<Value>(start.begin(), start.end())](
-                     std::span<const Index> ids) {
-    return std::make_unique<CollectionObject>(history, ids, discipline, elements);
-  });
+models::Specialist collection_specialist(const History<>& history, const Kind& kind,
+                                         const State& start) {
+  const std::vector<Value> elements(start.begin(), start.end());
+  return opening(history, std::bind_front(&Kind::vet, kind),
+                 [&history, kind, elements](std::span<const Index> ids) {
+                   return std::make_unique<CollectionObject>(history, ids, kind, elements);
+                 });
 }
 
 // `next` says which element a removal takes, or gives the end if it cannot take any.
@@ -160,19 +168,19 @@ std::vector<UnorderedQueue::State> UnorderedQueue::successors(const State& state
 }
 
 Specialist Queue::specialist(const History<>& history) const {
-  return collection_specialist(history, "queue", Discipline::oldest, initial_);
+  return collection_specialist(history, {"queue", Discipline::oldest}, initial_);
 }
 
 Specialist Stack::specialist(const History<>& history) const {
-  return collection_specialist(history, "stack", Discipline::newest, initial_);
+  return collection_specialist(history, {"stack", Discipline::newest, f::push, f::pop}, initial_);
 }
 
 Specialist PriorityQueue::specialist(const History<>& history) const {
-  return collection_specialist(history, "priority-queue", Discipline::smallest, initial_);
+  return collection_specialist(history, {"priority-queue", Discipline::smallest}, initial_);
 }
 
 Specialist UnorderedQueue::specialist(const History<>& history) const {
-  return collection_specialist(history, "unordered-queue", Discipline::any, initial_);
+  return collection_specialist(history, {"unordered-queue", Discipline::any}, initial_);
 }
 
 }  // namespace models

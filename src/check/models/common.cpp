@@ -52,6 +52,19 @@ void require_start(bool fits, const Value& start, std::string_view expected) {
 
 models::Specialist opening(Opener opener) { return std::make_shared<Opening>(std::move(opener)); }
 
+models::Specialist opening(const History<>& history, std::function<void(const Operation<>&)> vet,
+                           Opener opener) {
+  return opening(
+      [&history, vet = std::move(vet), opener = std::move(opener)](std::span<const Index> ids) {
+        try {
+          return opener(ids);
+        } catch (const HistoryError&) {
+          std::ranges::for_each(history, vet);
+          throw;
+        }
+      });
+}
+
 }  // namespace checking
 
 namespace models {

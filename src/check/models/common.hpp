@@ -36,6 +36,11 @@ void require_start(bool fits, const Value& start, std::string_view expected);
 // A specialist that does nothing but open objects.
 using Opener = std::function<std::unique_ptr<Object>(std::span<const Index> ids)>;
 models::Specialist opening(Opener opener);
+// The same for objects that `vet` their operations as they compile them, which spares a long
+// history a pass. The mistake that is reported is the history's first, whichever object was opened
+// first.
+models::Specialist opening(const History<>& history, std::function<void(const Operation<>&)> vet,
+                           Opener opener);
 
 // Numbers values as they are met.
 class ValueNumbers {
@@ -44,6 +49,18 @@ class ValueNumbers {
   explicit ValueNumbers(std::size_t expected = 0) : direct_below_(2 * expected) {}
 
   Index operator()(const Value& value) {
+    const std::size_t integer = as_integer(value);
+    return integer < direct_.size() && direct_[integer] != none ? direct_[integer] : look_up(value);
+  }
+  Index size() const { return static_cast<Index>(values_.size()); }
+  const Value& operator[](Index number) const { return values_[number]; }
+
+ private:
+  static std::size_t as_integer(const Value& value) {
+    return static_cast<std::size_t>(value.integer().value_or(-1));
+  }
+
+  [[gnu::noinline]] Index look_up(const Value& value) {
     Index& number = place_of(value);
     if (number == none) {
       number = size();
@@ -51,12 +68,9 @@ class ValueNumbers {
     }
     return number;
   }
-  Index size() const { return static_cast<Index>(values_.size()); }
-  const Value& operator[](Index number) const { return values_[number]; }
 
- private:
   Index& place_of(const Value& value) {
-    const auto integer = static_cast<std::size_t>(value.integer().value_or(-1));
+    const std::size_t integer = as_integer(value);
     if (integer < direct_below_) {
       if (integer >= direct_.size()) direct_.resize(integer + integer / 8 + 1, none);
       return direct_[integer];

@@ -1,3 +1,4 @@
+#include <endian.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,23 +10,25 @@ namespace seriatim {
 namespace checking {
 namespace {
 
+inline void vet(const Operation<>& operation) {
+  const Call& call = operation.input;
+  if (call.f == f::put || call.f == f::append) {
+    if (!call.input.is_string()) reject_input(operation, "a string");
+  } else if (call.f != f::get) {
+    reject_name(operation, "kv", {f::get, f::put, f::append});
+  } else if (operation.returned() && !operation.output.is_string() && !operation.output.is_null()) {
+    reject_output(operation, "a string");
+  }
+}
+
 class KeyValueObject final : public Object {
  public:
   KeyValueObject(const History<>& history, std::span<const Index> ids, std::string_view start) {
     text_.start = start;
     make_room(text_.accesses, ids.size());
-    std::vector<std::pair<std::string_view, Index>> gets;
-    for (const Index id : ids) {
-      const Text::Access access = compile(history[id]);
-      if (access.action == Text::Action::get) gets.emplace_back(access.text, text_.accesses.size());
-      text_.accesses.push_back(access);
-    }
-    std::ranges::stable_sort(gets, {}, &std::pair<std::string_view, Index>::first);
-    for (const auto& [reading, op] : gets) {
-      if (text_.readings.empty() || text_.readings.back() != reading)
-        text_.readings.push_back(reading);
-      text_.accesses[op].reading = static_cast<Index>(text_.readings.size() - 1);
-    }
+    for (const Index id : ids) text_.accesses.push_back(compile(history[id]));
+    gather_texts();
+    number_readings();
   }
 
   Decision monitor(const Task& task) override { return monitor_text(text_, task); }
@@ -60,7 +63,46 @@ class KeyValueObject final : public Object {
   }
 
  private:
+  // In the history, one key's texts lie far apart. Long ones stay there: to copy them costs more.
+  void gather_texts() {
+    constexpr std::size_t longest = 64;
+    std::size_t bytes = 0;
+    for (const Text::Access& access : text_.accesses)
+      bytes += std::min(access.text.size(), longest);
+    gathered_.resize(bytes);
+    char* end = gathered_.data();
+    for (Text::Access& access : text_.accesses) {
+      if (access.text.size() > longest) continue;
+      access.text = {end, access.text.copy(end, longest)};
+      end += access.text.size();
+    }
+  }
+
+  void number_readings() {
+    // A text's first bytes, as one number, settle most comparisons.
+    struct Get {
+      std::uint64_t head;
+      Text::Access* access;
+    };
+    std::vector<Get> gets;
+    for (Text::Access& access : text_.accesses) {
+      if (access.action != Text::Action::get) continue;
+      std::uint64_t head = 0;
+      access.text.copy(reinterpret_cast<char*>(&head), sizeof head);
+      gets.push_back({be64toh(head), &access});
+    }
+    std::ranges::sort(gets, [](const Get& a, const Get& b) {
+      return a.head != b.head ? a.head < b.head : a.access->text < b.access->text;
+    });
+    for (const auto [head, access] : gets) {
+      if (text_.readings.empty() || text_.readings.back() != access->text)
+        text_.readings.push_back(access->text);
+      access->reading = static_cast<Index>(text_.readings.size() - 1);
+    }
+  }
+
   static Text::Access compile(const Operation<>& operation) {
+    vet(operation);
     const Call& call = operation.input;
     if (call.f == f::put) return {Text::Action::put, call.input.text()};
     if (call.f == f::get && operation.returned())
@@ -69,6 +111,7 @@ class KeyValueObject final : public Object {
     return {Text::Action::append, call.input.text()};
   }
 
+  std::string gathered_;
   Text text_;
 };
 
@@ -93,18 +136,7 @@ bool KeyValue::step(State& state, const Call& call, const Value* output) {
 }
 
 Specialist KeyValue::specialist(const History<>& history) const {
-  for (const Operation<>& operation : history) {
-    const Call& call = operation.input;
-    if (call.f == f::put || call.f == f::append) {
-      if (!call.input.is_string()) reject_input(operation, "a string");
-    } else if (call.f != f::get) {
-      reject_name(operation, "kv", {f::get, f::put, f::append});
-    } else if (operation.returned() && !operation.output.is_string() &&
-               !operation.output.is_null()) {
-      reject_output(operation, "a string");
-    }
-  }
-  return opening([&history, start = initial_](std::span<const Index> ids) {
+  return opening(history, vet, [&history, start = initial_](std::span<const Index> ids) {
     return std::make_unique<KeyValueObject>(history, ids, start);
   });
 }

@@ -9,15 +9,26 @@ namespace seriatim {
 namespace checking {
 namespace {
 
+inline void vet(const Operation<>& operation) {
+  const Call& call = operation.input;
+  if (call.f == f::read || call.f == f::write) return;
+  if (call.f != f::cas) reject_name(operation, "register", {f::read, f::write, f::cas});
+  if (!call.input.is_array() || call.input.items().size() != 2)
+    reject_input(operation, "[from, to]");
+  if (operation.returned() && !operation.output.boolean())
+    reject_output(operation, "true or false");
+}
+
 class RegisterObject final : public Object {
  public:
   RegisterObject(const History<>& history, std::span<const Index> ids, const Value& start)
       : values_(ids.size()) {
     values_(start);
-    make_room(cell_.accesses, ids.size());
+    cell_.accesses = filled<Cell::Access>(ids.size());
+    auto access = cell_.accesses.begin();
     for (const Index id : ids) {
-      cell_.accesses.push_back(compile(history[id]));
-      has_unfinished_ |= !history[id].returned();
+      *access++ = compile(history[id]);
+      if (!history[id].returned()) has_unfinished_ = true;
     }
     cell_.values = values_.size();
   }
@@ -49,6 +60,7 @@ class RegisterObject final : public Object {
     if (call.f == f::write) return {.leaves = values_(call.input)};
     if (call.f == f::read)
       return {.needs = operation.returned() ? values_(operation.output) : none};
+    vet(operation);
     const Index from = values_(call.input.items()[0]);
     if (operation.returned() && operation.output == false) return {.differs = from};
     return Cell::swap(from, values_(call.input.items()[1]));
@@ -140,16 +152,7 @@ bool Register::step(State& state, const Call& call, const Value* output) {
 }
 
 Specialist Register::specialist(const History<>& history) const {
-  for (const Operation<>& operation : history) {
-    const Call& call = operation.input;
-    if (call.f == f::read || call.f == f::write) continue;
-    if (call.f != f::cas) reject_name(operation, "register", {f::read, f::write, f::cas});
-    if (!call.input.is_array() || call.input.items().size() != 2)
-      reject_input(operation, "[from, to]");
-    if (operation.returned() && !operation.output.boolean())
-      reject_output(operation, "true or false");
-  }
-  return opening([&history, start = initial_](std::span<const Index> ids) {
+  return opening(history, vet, [&history, start = initial_](std::span<const Index> ids) {
     return std::make_unique<RegisterObject>(history, ids, start);
   });
 }

@@ -41,6 +41,10 @@ class DistinctValues {
   }
 
   Decision decide() {
+    if (!exact_ || matched_ != removals_) {
+      Decision surplus = find_surplus_removal(collection_, task_);
+      if (surplus.verdict == Verdict::violated) return surplus;
+    }
     const Discipline discipline = collection_.discipline;
     if (unfinished_.empty() || unseen_.empty()) return trusted(order());
     std::ranges::sort(unseen_, {}, [&](Index i) { return stays_[i].in_last; });
@@ -86,6 +90,7 @@ class DistinctValues {
         insertion[value] = insertion[value] == none ? op : repeated;
       } else if (action == Action::remove) {
         if (removal[value] == none || task_.required[op]) removal[value] = op;
+        removals_ += task_.required[op];
       } else if (action == Action::remove_unknown) {
         unfinished_.push_back(op);
       } else if (task_.required[op]) {
@@ -98,6 +103,7 @@ class DistinctValues {
       const Index out = removal[value];
       const bool is_removed = out != none && task_.required[out];
       if (in >= repeated || (!task_.required[in] && !is_removed)) return;
+      matched_ += is_removed && in <= task_.last[out];
       Stay& stay = stays_.emplace_back(Stay{in, last_of(in), none, never_, never_});
       if (out == none) return unseen_.push_back(static_cast<Index>(stays_.size() - 1));
       take_out(stay, is_removed || unfinished_.empty() ? out : std::min(out, unfinished_.front()));
@@ -127,6 +133,8 @@ class DistinctValues {
   const Task& task_;
   Index never_;
   bool exact_ = true;
+  Index removals_ = 0;  // That are required and found an element.
+  Index matched_ = 0;   // Those of them that have an insertion to themselves, called in time.
   std::vector<Stay> stays_;
   std::vector<Index> unseen_;      // The stays whose value no removal returned.
   std::vector<Index> unfinished_;  // Removals, by call.
@@ -150,9 +158,7 @@ void Collection::without_preload(std::vector<Index>& ops) const {
 }
 
 Decision monitor_collection(const Collection& collection, const Task& task) {
-  Decision decision = find_surplus_removal(collection, task);
-  return decision.verdict == Verdict::unknown ? DistinctValues(collection, task).decide()
-                                              : decision;
+  return DistinctValues(collection, task).decide();
 }
 
 }  // namespace seriatim::checking

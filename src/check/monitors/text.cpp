@@ -3,12 +3,18 @@
 #include "check/text.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "check/monitors/lineage.hpp"
 #include "seriatim/detail/defaults.hpp"
 
 namespace seriatim::checking {
 namespace {
+
+// Most pieces are a few bytes, which a Value packs into a number with no loop.
+std::size_t hash_of(std::string_view text) {
+  return text.size() < sizeof(Value) ? Value(text).hash() : std::hash<std::string_view>{}(text);
+}
 
 // The texts that puts, or appends, write.
 class Pieces {
@@ -19,10 +25,11 @@ class Pieces {
     Index count;
   };
 
+  explicit Pieces(std::size_t expected) : numbering_(expected) { pieces_.reserve(expected); }
+
   void add(std::string_view text, Index op) {
-    const Index number = numbering_.number(std::hash<std::string_view>{}(text), [&](Index known) {
-      return pieces_[known].text == text;
-    });
+    const Index number =
+        numbering_.number(hash_of(text), [&](Index known) { return pieces_[known].text == text; });
     if (number < pieces_.size()) {
       ++pieces_[number].count;
       return;
@@ -33,8 +40,8 @@ class Pieces {
   }
 
   const Piece* find(std::string_view text) const {
-    const auto number = numbering_.find(std::hash<std::string_view>{}(text),
-                                        [&](Index known) { return pieces_[known].text == text; });
+    const auto number =
+        numbering_.find(hash_of(text), [&](Index known) { return pieces_[known].text == text; });
     return number ? &pieces_[*number] : nullptr;
   }
 
@@ -51,13 +58,19 @@ class Pieces {
 class Speller {
  public:
   Speller(const Text& text, const Task& task)
-      : text_(text), descents_(task.size()), pinned_by_(task.size(), none) {
+      : text_(text),
+        puts_(std::ranges::count(text.accesses, Text::Action::put, &Text::Access::action) + 1),
+        appends_(std::ranges::count(text.accesses, Text::Action::append, &Text::Access::action)),
+        descents_(task.size()),
+        pinned_by_(task.size(), none) {
     puts_.add(text.start, Descent::start);
+    note_ending(text.start);
     for (Index op = 0; op < task.size(); ++op) {
       const Text::Access& access = text.accesses[op];
       if (access.action == Text::Action::put) puts_.add(access.text, op);
       if (access.action == Text::Action::append) appends_.add(access.text, op);
       descents_[op].writes = access.action >= Text::Action::put;
+      if (descents_[op].writes) note_ending(access.text);
     }
   }
 
@@ -94,13 +107,19 @@ class Speller {
     bool pinned = false;
   };
 
+  void note_ending(std::string_view piece) {
+    if (!piece.empty()) ends_a_piece_[static_cast<unsigned char>(piece.back())] = true;
+  }
+
   void spell(std::string_view reading) {
     const auto common =
         static_cast<std::size_t>(std::ranges::mismatch(reading, previous_).in1 - reading.begin());
     prefixes_.resize(std::min(prefixes_.size(), common + 1));
     previous_ = reading;
-    for (std::size_t end = prefixes_.size(); end <= reading.size(); ++end) {
-      Prefix prefix;
+    std::size_t end = prefixes_.size();
+    for (prefixes_.resize(reading.size() + 1); end <= reading.size(); ++end) {
+      if (end > 0 && !ends_a_piece_[static_cast<unsigned char>(reading[end - 1])]) continue;
+      Prefix& prefix = prefixes_[end];
       const auto count = [&](const Pieces::Piece* piece, Index ways_before) {
         if (piece)
           prefix = {std::min<Index>(2, prefix.ways + piece->count * ways_before), piece->op};
@@ -113,7 +132,6 @@ class Speller {
         if (ways_before > 0)
           count(appends_.find(reading.substr(end - length, length)), ways_before);
       }
-      prefixes_.push_back(prefix);
     }
   }
 
@@ -135,6 +153,7 @@ class Speller {
   const Text& text_;
   Pieces puts_;
   Pieces appends_;
+  std::array<bool, 256> ends_a_piece_{};  // By byte.
   std::vector<Descent> descents_;
   std::vector<Index> pinned_by_;
   std::string_view previous_;
