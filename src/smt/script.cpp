@@ -63,7 +63,7 @@ class Writer {
     out_ += '\n';
     const bool is_local = is_local_;
     define_probes(probes);
-    return {declarations_ + out_, probes.size(), is_local};
+    return {declarations_ + out_, probes.size(), is_local, passes_arrays_ && !equates_arrays_};
   }
 
  private:
@@ -96,6 +96,7 @@ class Writer {
   void count(Term term) {
     if (term->op == Op::hint || uses_[term].count++ > 0) return;
     declare(term->sort);
+    equates_arrays_ |= term->op == Op::equal && term->arguments[0]->sort->kind == Sort::Kind::array;
     for (Term argument : term->arguments) {
       count(argument);
       if (!term->is_closed() && argument->is_closed() &&
@@ -113,6 +114,8 @@ class Writer {
     if (!added) return;
     entry->second = '|' + harmless(symbol->name) + '@' + std::to_string(names_.size()) + '|';
     if (term->op == Op::bound) return;
+    passes_arrays_ |= !symbol->is_lambda &&
+                      std::ranges::count(symbol->domain, Sort::Kind::array, &Sort::kind) > 0;
     declarations_ += "(declare-fun " + entry->second + " (";
     for (const Sort* sort : symbol->domain) declarations_ += sort->text + ' ';
     declarations_ += ") " + symbol->range->text + ")\n";
@@ -273,6 +276,8 @@ class Writer {
   int last_name_ = 0;
   absl::flat_hash_set<std::pair<Term, bool>> examined_;
   bool is_local_ = true;
+  bool passes_arrays_ = false;
+  bool equates_arrays_ = false;
 };
 
 }  // namespace

@@ -14,6 +14,8 @@ struct Script {
   // Whether each universal fact is a local axiom: one whose instances at the terms of a query are
   // all that a model needs. Then a solver that has run out of instances has found a model.
   bool is_local = true;
+  // Whether it passes arrays to functions that the solver does not know, and equates none.
+  bool only_passes_arrays = false;
 };
 
 // Asserts the formula, with only the declarations and axioms that it can reach. The names

@@ -32,10 +32,11 @@ std::string preamble_of(const Settings& settings) {
       "(set-option :model.completion true)(set-option :smt.mbqi {})(set-option :smt.random_seed {})"
       "(set-option :smt.qi.eager_threshold {})(set-option :auto_config {})(set-option "
       ":smt.case_split {})"
-      "(set-option :smt.arith.solver {})(set-option :smt.qi.lazy_threshold {})\n",
+      "(set-option :smt.arith.solver {})(set-option :smt.qi.lazy_threshold {})"
+      "(set-option :smt.array.extensional {})\n",
       settings.use_models, settings.seed, settings.eagerness,
       settings.splitting == Splitting::by_activity, static_cast<int>(settings.splitting),
-      settings.use_simplex ? 2 : 6, settings.patience);
+      settings.use_simplex ? 2 : 6, settings.patience, !settings.is_hasty);
 }
 
 // An error anywhere voids the answer: a solver that skipped a command answers another question.
@@ -96,7 +97,17 @@ std::optional<std::string> Solver::exchange(const std::string& commands, double 
   }
 }
 
-Answer Solver::check(const Script& script, const Settings& settings) {
+Answer Solver::check(const Script& script, Settings settings) {
+  settings.is_hasty &= script.only_passes_arrays;
+  Answer answer = check_once(script, settings);
+  if (!settings.is_hasty ||
+      (answer.kind != Answer::Kind::satisfiable && answer.kind != Answer::Kind::gave_up))
+    return answer;
+  settings.is_hasty = false;
+  return check_once(script, settings);
+}
+
+Answer Solver::check_once(const Script& script, const Settings& settings) {
   const std::string preamble = preamble_of(settings);
   const bool is_new = !process_ || preamble_.empty();
   std::string commands = "(pop 1)";

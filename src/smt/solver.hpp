@@ -30,6 +30,11 @@ struct Settings {
   unsigned patience = 20;  // And how deep before it gives up.
   Splitting splitting = Splitting::by_activity;
   bool use_simplex = false;  // Z3's older solver for arithmetic.
+  // Z3 asks of each two arrays that a function is given whether they are equal, and invents an
+  // index at which they differ, which feeds every quantifier. With a heap for each yield that
+  // dwarfs the proof. In haste it does so only if the script equates arrays, or has proved nothing
+  // without.
+  bool is_hasty = false;
 };
 
 struct Answer {
@@ -54,11 +59,12 @@ class Solver {
   ~Solver();
 
   // These throw std::system_error if the program cannot be run.
-  Answer check(const Script& script, const Settings& settings);
+  Answer check(const Script& script, Settings settings);
   // "4.16.0", or empty if it does not answer as a solver would.
   std::string version();
 
  private:
+  Answer check_once(const Script& script, const Settings& settings);
   // The output for the commands, or nothing, with the cause in `failure`. It does not wait for
   // those that come `afterwards`.
   std::optional<std::string> exchange(const std::string& commands, double seconds, Answer& failure,

@@ -89,7 +89,9 @@ State Sequential::enter() {
   Term premise = machine_.paths.since(nullptr, state.facts);
   if (as_thread_ && !premise->is_true()) {
     assume_program_invariants(machine_, state, layer_);
-    assume_linearity(state, graph_.blocks[0].held);
+    Permissions& permissions = machine_.permissions;
+    machine_.assume(state, permissions.disjoint(
+                               permissions.of_locals(graph_.blocks[0].held, state.locals, layer_)));
     premise = machine_.paths.since(nullptr, state.facts);
   }
 

@@ -21,16 +21,18 @@ constexpr std::size_t premises_in_query = 16;
 
 // A proof that is found at all is mostly found quickly, and a search that goes astray never
 // recovers. So a stuck goal is tried in each of these ways, with a new seed each time and ever more
-// effort.
+// effort. Working back from the goal succeeds most often, so it gets the largest share.
 struct Attempt {
   smt::Settings settings;
   bool is_whole = false;
+  std::uint64_t share = 1;
 };
-constexpr Attempt portfolio[] = {{{.eagerness = 2}},
-                                 {{.splitting = smt::Splitting::from_goal}},
-                                 {{.splitting = smt::Splitting::as_written}},
-                                 {{}, true},
-                                 {{.use_simplex = true}}};
+constexpr Attempt portfolio[] = {
+    {{.splitting = smt::Splitting::from_goal, .is_hasty = true}, false, 3},
+    {{.splitting = smt::Splitting::as_written}},
+    {{}, true},
+    {{.eagerness = 2}},
+    {{.use_simplex = true}}};
 constexpr std::uint64_t most_effort = 5'000'000;
 constexpr std::uint64_t last_effort = 40'000'000;
 constexpr Attempt after_giving_up[] = {{{.effort = 2'000'000}, true},
@@ -127,7 +129,8 @@ void Discharger::settle(smt::Solver& solver, const Goals& goals, bool thorough) 
   smt::Answer answer{Kind::exhausted};
   if (!cache_.knows("hard", digest))
     answer =
-        check(solver, script, {.effort = first_effort + effort_per_goal * goals.size()}, goals);
+        check(solver, script,
+              {.effort = first_effort + effort_per_goal * goals.size(), .is_hasty = true}, goals);
   if (answer.kind == Kind::unsatisfiable) return cache_.learn("unsatisfiable", digest);
   if (budget_.exhausted() || (answer.kind == Kind::broke && goals.size() == 1))
     return record(answer);
@@ -173,7 +176,7 @@ smt::Answer Discharger::persist(smt::Solver& solver, const Goal& goal, smt::Answ
   };
   for (std::uint64_t effort = first_effort; effort <= most_effort; effort *= 3) {
     for (Attempt how : portfolio) {
-      how.settings.effort = effort;
+      how.settings.effort = effort * how.share;
       if (first.kind == Kind::exhausted) first = attempt(how);
     }
   }
