@@ -44,30 +44,35 @@ void EdnParser::fail(const std::string& message) const {
   throw HistoryError(message, line_ + static_cast<std::uint32_t>(newlines));
 }
 
-void EdnParser::skip_space() {
-  while (at_ < text_.size()) {
-    if (is_space(text_[at_])) {
-      ++at_;
-    } else if (text_[at_] == ';') {
-      at_ = std::min(text_.find('\n', at_), text_.size());
-    } else if (text_[at_] == '#' && text_.substr(at_).starts_with("#_")) {
-      at_ += 2;
-      value();
-    } else {
-      return;
-    }
-  }
+inline void EdnParser::skip_space() {
+  do {
+    std::size_t at = at_;
+    while (at < text_.size() && is_space(text_[at])) ++at;
+    at_ = at;
+  } while (at_ < text_.size() && (text_[at_] == ';' || text_[at_] == '#') && skip_comment());
 }
 
-bool EdnParser::at_end() {
+bool EdnParser::skip_comment() {
+  if (text_[at_] == ';') {
+    at_ = std::min(text_.find('\n', at_), text_.size());
+    return true;
+  }
+  if (!text_.substr(at_).starts_with("#_")) return false;
+  at_ += 2;
+  value();
+  return true;
+}
+
+inline bool EdnParser::at_end() {
   skip_space();
   return at_ == text_.size();
 }
 
-std::string_view EdnParser::token() {
-  const std::size_t start = at_++;
-  while (at_ < text_.size() && !ends_token(text_[at_])) ++at_;
-  return text_.substr(start, at_ - start);
+inline std::string_view EdnParser::token() {
+  std::size_t end = at_ + 1;
+  while (end < text_.size() && !ends_token(text_[end])) ++end;
+  const std::size_t start = std::exchange(at_, end);
+  return text_.substr(start, end - start);
 }
 
 void EdnParser::open_map() {

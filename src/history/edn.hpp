@@ -26,10 +26,12 @@ class EdnParser {
   // A keyword's name, without building a Value; empty, with the key skipped, for any other key.
   std::string_view key();
 
-  bool at_end();
+  std::string_view parsed() const { return text_.substr(0, at_); }
 
  private:
+  bool at_end();
   void skip_space();
+  bool skip_comment();
   std::string_view token();
   std::vector<Value> items(char bracket);
   Value array(char bracket);

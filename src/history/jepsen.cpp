@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "history/edn.hpp"
 #include "history/records.hpp"
@@ -29,6 +30,19 @@ void reject_valueless(const History<>& history) {
     throw HistoryError("no entry has a \"value\", not even this write: is it misnamed?",
                        operation.line);
   }
+}
+
+// Cuts `text` down to the map that it starts with.
+Entry parse_map(std::string_view& text, std::uint32_t line, ValuePool& pool) {
+  Entry entry{.line = line};
+  EdnParser parser(text, line, pool);
+  for (parser.open_map(); !parser.close('}');) {
+    Value* member = entry.member(parser.key());
+    Value value = parser.value();
+    if (member) *member = std::move(value);
+  }
+  text = parser.parsed();
+  return entry;
 }
 
 }  // namespace
@@ -174,16 +188,21 @@ HistoryFile read_edn(Source& source, bool independent) {
   JepsenHistory history(independent);
   ValuePool pool;
   for (Records records(source); records.find_next();) {
-    const std::string_view map = records.measure();
-    Entry entry{.line = source.line()};
-    EdnParser parser(map, entry.line, pool);
-    for (parser.open_map(); !parser.close('}');) {
-      Value* member = entry.member(parser.key());
-      Value value = parser.value();
-      if (member) *member = std::move(value);
+    std::optional<Entry> entry;
+    try {
+      if (std::string_view map = records.guess(); !map.empty()) {
+        entry = parse_map(map, source.line(), pool);
+        records.consume_guess(map);
+      }
+    } catch (const HistoryError&) {
+      entry.reset();  // The map may go on below.
     }
-    records.consume(map);
-    history.add(std::move(entry));
+    if (!entry) {
+      std::string_view map = records.measure();
+      entry = parse_map(map, source.line(), pool);
+      records.consume(map);
+    }
+    history.add(std::move(*entry));
   }
   return history.finish();
 }

@@ -12,10 +12,10 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
+constexpr auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
 
 // Removes the first word from the text.
-std::string_view take_word(std::string_view& text) {
+inline std::string_view take_word(std::string_view& text) {
   const auto start = std::ranges::find_if_not(text, is_blank);
   const auto end = std::find_if(start, text.end(), is_blank);
   const std::string_view word(start, end);
@@ -25,7 +25,7 @@ std::string_view take_word(std::string_view& text) {
 
 bool is_process(std::string_view word) {
   return word.starts_with(":nemesis") ||
-         (!word.empty() && word.find_first_not_of("0123456789") == npos);
+         (!word.empty() && std::ranges::all_of(word, [](char c) { return '0' <= c && c <= '9'; }));
 }
 
 bool is_type(std::string_view word) {
@@ -38,13 +38,14 @@ bool is_type(std::string_view word) {
 // are passed over.
 std::optional<std::string_view> find_words(std::string_view line, auto fit) {
   std::string_view previous;
+  const bool has_maps = line.find('{') != npos;
   std::ptrdiff_t depth = 0;
   for (std::string_view rest = line; !rest.empty();) {
     const std::string_view word = take_word(rest);
     if (depth <= 0 && is_type(word) && fit(previous, word, rest)) {
       return std::string_view((previous.empty() ? word : previous).begin(), line.end());
     }
-    depth += std::ranges::count(word, '{') - std::ranges::count(word, '}');
+    if (has_maps) depth += std::ranges::count(word, '{') - std::ranges::count(word, '}');
     previous = word;
   }
   return std::nullopt;

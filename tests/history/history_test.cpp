@@ -90,7 +90,8 @@ TEST(Formats, CompressedInputIsRecognised) {
 TEST(Edn, IsReadAsItIsWrittenInTheWild) {
   for (const std::string& text :
        {'[' + edn + ']', '(' + edn + ')', "; a } comment\n" + edn, replaced(edn, ", ", "\n  "),
-        replaced(edn, "{", "#jepsen.history.Op{"),
+        replaced(edn, "{", "#jepsen.history.Op{"), replaced(edn, "}\n{", "} {"),
+        replaced(edn, ", :type", " :node [0 {:id 1}\n] :type"), replaced(edn, ", :f", " ; }\n:f"),
         replaced(edn, "}", R"( :note "a } in \" text" :set #{1 \}} #_ :skipped})")}) {
     EXPECT_EQ(read(text), own) << text;
   }
