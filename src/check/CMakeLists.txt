@@ -8,8 +8,8 @@ seriatim_library(check
           models/key_value.cpp models/multi_register.cpp models/mutex.cpp models/register.cpp
           models/set.cpp
           monitors/cell.cpp monitors/collection.cpp monitors/heap.cpp monitors/lineage.cpp
-          monitors/members.cpp monitors/queue.cpp monitors/stack.cpp monitors/stale_read.cpp
-          monitors/stays.cpp monitors/tally.cpp monitors/text.cpp
+          monitors/members.cpp monitors/queue.cpp monitors/stack.cpp monitors/deadlines.cpp
+          monitors/stale_read.cpp monitors/stays.cpp monitors/tally.cpp monitors/text.cpp
           search/dead_ends.cpp search/layout.cpp search/plan.cpp search/search.cpp
           search/stack_sweep.cpp search/unfinished.cpp
   PUBLIC seriatim::history seriatim::timeline

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <numeric>
 
 #include "check/cell.hpp"
@@ -241,6 +242,52 @@ TEST_P(Differential, LongHistoriesWithoutFaultsHold) {
     const CheckResult result = check(built_in_model(GetParam(), shape.start), history,
                                      {.limits = {.timeout = std::chrono::seconds(30)}});
     ASSERT_EQ(name_of(result.verdict), "holds") << "seed " << seed << ": " << result.reason;
+  }
+}
+
+// Distinct values and many unfinished operations. Some elements vanish: their removals are left
+// out.
+void lose_elements(Trial& trial, int operations, int clients, unsigned lost_in_100) {
+  trial.shape = {.operations = operations, .clients = clients, .crashes = 0.15};
+  trial.history = reference::generate(trial.name, trial.shape, trial.random);
+  std::erase_if(trial.history, [&](const Operation<>& operation) {
+    return operation.input.input.is_null() && !operation.output.is_null() &&
+           trial.random() % 100 < lost_in_100;
+  });
+  trial.model = built_in_model(trial.name);
+  trial.subject = trial.model.bind(trial.history);
+}
+
+TEST(LostElements, AreCountedAgainstTheUnfinishedRemovals) {
+  for (const char* name : {"stack", "priority-queue"}) {
+    int counted = 0;
+    for (unsigned seed = 0; seed < 8000; ++seed) {
+      Trial trial(name, seed, 8);
+      lose_elements(trial, 16, 2 + static_cast<int>(seed % 3), 40);
+      const Part part(trial, seed % 4 == 0);
+      const Decision decision = part.object(false)->monitor(part.task);
+      ASSERT_FALSE(decision.verdict == Verdict::violated && part.holds) << trial.text();
+      counted += decision.stuck != none;
+    }
+    EXPECT_GT(counted, 50) << name;
+  }
+}
+
+TEST(LostElements, LeaveFewLongHistoriesToTheSearch) {
+  for (const char* name : {"stack", "priority-queue"}) {
+    std::map<Verdict, int> verdicts;
+    for (unsigned seed = 0; seed < 200; ++seed) {
+      Trial trial(name, seed, 8);
+      lose_elements(trial, 1000, 20, seed % 2 * 60);
+      std::vector<Index> ids(trial.history.size());
+      std::iota(ids.begin(), ids.end(), 0);
+      const Task task = make_task(*trial.subject, ids);
+      const Verdict verdict = trial.subject->specialist()->open(ids)->monitor(task).verdict;
+      EXPECT_TRUE(seed % 2 == 1 || verdict != Verdict::violated) << name << ", seed " << seed;
+      ++verdicts[verdict];
+    }
+    EXPECT_GT(verdicts[Verdict::violated], 50) << name;
+    EXPECT_LT(verdicts[Verdict::unknown], 10) << name;
   }
 }
 

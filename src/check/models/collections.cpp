@@ -60,6 +60,7 @@ class CollectionObject final : public Object {
     Decision decision = monitor_collection(collection_, collection_.with_preload(task));
     collection_.without_preload(decision.order);
     collection_.without_preload(decision.core);
+    if (decision.stuck != none) decision.stuck -= collection_.preloaded;
     return decision;
   }
   bool monitor_first() const override { return true; }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "check/monitors/stays.hpp"
+
 namespace seriatim::checking {
 namespace {
 
@@ -63,6 +65,10 @@ class DistinctValues {
     for (const Index i : unseen_) take_out(stays_[i], unfinished_.front());
     Decision loose = order();
     if (loose.verdict == Verdict::violated) return loose;
+    if (discipline == Discipline::newest || discipline == Discipline::smallest) {
+      const Index stuck = sort_unseen_by_urgency(loose.order);
+      if (stuck != none) return {.verdict = Verdict::violated, .stuck = stuck};
+    }
     if (!exact_) return {};
     share_out_unfinished();
     Decision guessed = order();
@@ -115,6 +121,27 @@ class DistinctValues {
     for (Index op = 0; op < task_.size(); ++op) {
       if (collection_.accesses[op].action == Action::insert) add(collection_.accesses[op].value);
     }
+  }
+
+  // Returns the first removal that has more of them in its way than can have been taken, if any.
+  Index sort_unseen_by_urgency(std::span<const Index> loose_order) {
+    std::vector<Index> insertions;
+    insertions.reserve(unseen_.size());
+    for (const Index i : unseen_) insertions.push_back(stays_[i].in);
+    const std::vector<Index> blocked =
+        collection_.discipline == Discipline::newest
+            ? blocked_in_stack(task_, stays_, empties_, insertions)
+            : blocked_in_heap(collection_, task_, loose_order, insertions);
+    std::vector<std::pair<Index, Index>> ranking;  // The blocked removal, and the stay.
+    for (std::size_t i = 0; i < unseen_.size(); ++i) ranking.emplace_back(blocked[i], unseen_[i]);
+    std::ranges::stable_sort(ranking, Sooner{task_}, &std::pair<Index, Index>::first);
+    for (std::size_t i = 0; i < ranking.size(); ++i) {
+      const auto [removal, stay] = ranking[i];
+      const Index taker = i < unfinished_.size() ? unfinished_[i] : none;
+      if (taker > deadline_of(task_, removal)) return removal;
+      unseen_[i] = stay;
+    }
+    return none;
   }
 
   void share_out_unfinished() {

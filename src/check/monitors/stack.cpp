@@ -139,10 +139,28 @@ std::vector<int> cover_counts(std::span<const Stay> stays, Index points) {
   return counts;
 }
 
+// An element that has just been peeled off a run of covered points.
+struct Bottom {
+  Index run;  // The free point before it.
+  Index deadline;
+  Index pop;  // Its own, or a more urgent one of an element under it.
+
+  auto operator<=>(const Bottom&) const = default;
+};
+
+// Throughout a run, one of its bottoms lies under whatever is pushed. It may be the last to go.
+void note_blocked(std::vector<Bottom>& bottoms, std::span<const Index> freed,
+                  std::vector<Index>& blocked_at) {
+  std::ranges::sort(bottoms);
+  for (const Index point : freed) {
+    blocked_at[point] = std::prev(std::ranges::lower_bound(bottoms, point, {}, &Bottom::run))->pop;
+  }
+}
+
 }  // namespace
 
-Decision order_stack(const Task& task, std::span<const Stay> stays,
-                     std::span<const Index> empties) {
+Decision order_stack(const Task& task, std::span<const Stay> stays, std::span<const Index> empties,
+                     std::vector<Index>* blocked_at) {
   using Phase = Placement::Phase;
   const Index never_point = task.size();
   Placement placement(never_point);
@@ -176,19 +194,30 @@ Decision order_stack(const Task& task, std::span<const Stay> stays,
     placement.place(op, free.from(op), Phase::instant, none);
   }
 
+  std::vector<Bottom> bottoms;
   for (Index peeled = 0; !freed.empty();) {
     woken.clear();
+    bottoms.clear();
     waiting.wake(freed, woken);
     for (const Index call : woken) {
       if (--waits[stay_at[call]] > 0) continue;
       const Stay& stay = stays[stay_at[call]];
-      placement.place(stay.in, free.up_to(stay.in_last), Phase::insertion, ++peeled);
-      placement.place(stay.out, free.from(stay.out_call), Phase::removal, none - peeled);
+      const Index in_point = free.up_to(stay.in_last);
+      const Index out_point = free.from(stay.out_call);
+      placement.place(stay.in, in_point, Phase::insertion, ++peeled);
+      placement.place(stay.out, out_point, Phase::removal, none - peeled);
+      if (blocked_at) {
+        const Index own = stay.out_last == never_point ? none : stay.out;
+        const Index pop =
+            std::min({own, (*blocked_at)[in_point], (*blocked_at)[out_point]}, Sooner{task});
+        bottoms.push_back({in_point, deadline_of(task, pop), pop});
+      }
       cover.lower(stay.in_last + 1, stay.out_call);
     }
     freed.clear();
     cover.collect(freed);
     for (const Index point : freed) free.add(point);
+    if (blocked_at) note_blocked(bottoms, freed, *blocked_at);
   }
 
   // In a run of covered points, no element of those that cover it can be at the bottom.
