@@ -66,41 +66,52 @@ class Cover {
   std::vector<int> rise_;
 };
 
-// Operations that wait for a free point, by call. A node holds the latest end (exclusive) under it.
+// Operations that wait for a free point, by call. A node holds no less than the latest end
+// (exclusive) under it.
 class Waiting {
  public:
   explicit Waiting(std::size_t points) : leaves_(std::bit_ceil(points)), end_(2 * leaves_) {}
 
   void add(Index call, Index last) {
-    for (std::size_t node = leaves_ + call; node > 0 && end_[node] <= last; node /= 2)
-      end_[node] = last + 1;
+    end_[leaves_ + call] = last + 1;
+    longest_ = std::max(longest_, last + 1 - call);
+  }
+  void close() {
+    for (std::size_t node = leaves_; node-- > 1;) refresh(node);
   }
 
-  // Removes those that contain one of these sorted points, and appends their calls.
+  // Removes those that contain one of these sorted points, and appends their calls. What was called
+  // by one point and contains the next contains both, so each looks back only to the one before.
   void wake(std::span<const Index> points, std::vector<Index>& calls) {
-    wake(points, calls, 1, 0, leaves_);
+    Index unseen = 0;
+    for (const Index point : points) {
+      const Index first = std::max(unseen, point + 1 - std::min(point + 1, longest_));
+      unseen = point + 1;
+      for (std::size_t left = leaves_ + first, right = leaves_ + unseen; left < right;
+           left = (left + 1) / 2, right /= 2) {
+        if (end_[left] * (left % 2) > point) wake(left, point, calls);
+        if (end_[right - 1] * (right % 2) > point) wake(right - 1, point, calls);
+      }
+    }
   }
 
  private:
-  // `points` starts with the first that is not before the node's range.
-  void wake(std::span<const Index> points, std::vector<Index>& calls, std::size_t node,
-            std::size_t from, std::size_t width) {
-    if (points.empty() || end_[node] <= points.front()) return;
-    if (width == 1) {
-      calls.push_back(static_cast<Index>(from));
+  void refresh(std::size_t node) { end_[node] = std::max(end_[2 * node], end_[2 * node + 1]); }
+
+  void wake(std::size_t node, Index point, std::vector<Index>& calls) {
+    if (node >= leaves_) {
+      calls.push_back(static_cast<Index>(node - leaves_));
       end_[node] = 0;
       return;
     }
-    width /= 2;
-    const auto later = std::lower_bound(points.begin(), points.end(), from + width);
-    wake(points.first(std::min<std::size_t>(points.size(), later - points.begin() + 1)), calls,
-         2 * node, from, width);
-    wake({later, points.end()}, calls, 2 * node + 1, from + width, width);
-    end_[node] = std::max(end_[2 * node], end_[2 * node + 1]);
+    if (end_[2 * node] > point) wake(2 * node, point, calls);
+    if (end_[2 * node + 1] > point) wake(2 * node + 1, point, calls);
+    refresh(node);
   }
 
   std::size_t leaves_;
   std::vector<Index> end_;
+  Index longest_ = 0;
 };
 
 class FreePoints {
@@ -183,6 +194,7 @@ Decision order_stack(const Task& task, std::span<const Stay> stays, std::span<co
       ++waits[i];
     }
   }
+  waiting.close();
 
   Cover cover(cover_counts(stays, never_point + 1));
   FreePoints free(never_point + 1);
