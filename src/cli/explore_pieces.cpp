@@ -21,7 +21,6 @@ using runtime::Piece;
 
 // A file is this line with its version, a line with the hash of the rest, and the encoded piece.
 constexpr std::string_view signature = "seriatim search ";
-constexpr std::string_view version = "1\n";
 
 std::string hash_line(std::string_view bytes) { return fmt::format("{:016x}\n", hash_of(bytes)); }
 
@@ -129,18 +128,19 @@ Piece read_piece(const std::string& path) {
     return matches;
   };
   if (!skip(signature)) throw std::runtime_error(path + " is not a search that Seriatim saved");
-  if (!skip(version))
+  const char version = rest.empty() ? 0 : rest.front();
+  if (!runtime::is_known_version(version) || !skip(std::string{version, '\n'}))
     throw std::runtime_error(path + " is damaged, or from a later version of Seriatim");
   const std::string_view body = rest.substr(std::min(rest.size(), hash_line("").size()));
   const std::optional<Piece> piece =
-      skip(hash_line(body)) ? runtime::decode<Piece>(body) : std::nullopt;
+      skip(hash_line(body)) ? runtime::decode<Piece>(body, version) : std::nullopt;
   if (!piece) throw std::runtime_error(path + " is truncated or damaged");
   return *piece;
 }
 
 void write_piece(const std::string& path, const Piece& piece) {
   const std::string body = encode(piece);
-  system::write_file(path, fmt::format("{}{}{}{}", signature, version, hash_line(body), body));
+  system::write_file(path, fmt::format("{}{}\n{}{}", signature, runtime::format_version, hash_line(body), body));
 }
 
 void write_split(const std::string& folder, const Piece& whole) {

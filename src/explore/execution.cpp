@@ -101,6 +101,29 @@ void Execution::take(const Step& step, const Pending& pending) {
   }
 }
 
+void Execution::take_footprints(const Path& path, std::vector<Footprint>& footprints) {
+  footprints.resize(graph_.size());
+  for (Position at = 1; at <= graph_.size(); ++at) {
+    const Event& event = graph_[at];
+    footprints[at - 1] = {path[at - 1], place_of(event.operation), 0, event.leapt_from != 0};
+    if (event.previous != 0) footprints[event.previous - 1].next_place = place_of(event.operation);
+    if (at == graph_.last(event.thread))
+      footprints[at - 1].next_place = place_of(program_.next(event.thread));
+  }
+}
+
+void Execution::retrace(std::span<const Footprint> footprints) {
+  for (const Footprint& footprint : footprints.subspan(graph_.size())) {
+    Step step = footprint.step;
+    const Pending next = pending(step.thread);
+    step.checksum = 0;
+    if (program_.failed || place_of(next.operation) != footprint.place || !fits(step, next)) return;
+    program_.perform(graph_.push(step, next.operation, next.access.location));
+    if (program_.failed || place_of(program_.next(step.thread)) != footprint.next_place) return;
+    if (footprint.time_leaps) program_.let_time_pass(step.thread);
+  }
+}
+
 bool Execution::is_hopeless() {
   const Event& last = graph_[graph_.size()];
   if (!last.unusual || last.writes) return false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "explore/consistency.hpp"
@@ -24,6 +25,21 @@ struct Pending {
   const Operation& operation;
   Access access;
 };
+
+// What it takes to run an event again, and to notice that the program has gone another way.
+struct Footprint {
+  Step step;
+  std::uint64_t place;
+  std::uint64_t next_place;  // Of its thread's next operation.
+  bool time_leaps;
+};
+
+// A hash of an operation, without the values that it handles.
+inline std::uint64_t place_of(const Operation& operation) {
+  const std::uint64_t count = operation.accesses_memory() ? 0 : operation.operand;
+  return (operation.pc * 0x9e3779b97f4a7c15 + operation.address) * 0xa0761d6478bd642f +
+         (count << 8) + static_cast<unsigned>(operation.kind);
+}
 
 // A program and its graph, kept in step, and the checkpoints that take both back.
 class Execution {
@@ -60,6 +76,11 @@ class Execution {
   // Whether a step decided in an earlier run makes sense for the operation. Fills in its blanks.
   bool fits(Step& step, const Pending& pending);
   void take(const Step& step, const Pending& pending);
+  // Of the execution that has just ended, whose steps these are.
+  void take_footprints(const Path& path, std::vector<Footprint>& footprints);
+  // Goes on along an earlier run for as long as the program keeps to it, whatever values it now has.
+  // The graph is then good only for rewinding.
+  void retrace(std::span<const Footprint> footprints);
 
   // Whether the last step left its thread blocked on a read that no write will ever revisit.
   bool is_hopeless();

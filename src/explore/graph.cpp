@@ -86,7 +86,7 @@ inline unsigned Graph::idle_steps_after(const Event& event, unsigned before) con
   const bool locks = changes_lock(operation.role);
   if (!event.silent && !locks) return 0;
   if (before == 0 || (locks && operation.has(trait::after_effect))) return 1;
-  if (!event.reads) return before + (operation.kind == Kind::choice);
+  if (!event.reads) return before + (operation.kind == Kind::choice && operation.role != Role::delay_choice);
   const std::vector<Position>& reads = locations_[event.location].reads;
   return before + (reads.size() > 1 && events_[reads.end()[-2]].thread == event.thread);
 }

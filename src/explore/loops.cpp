@@ -116,7 +116,8 @@ bool spin_for_ever(const Graph& graph, Program& program, ThreadSet spinning) {
         released_locks.push_back(event.operation.address);
       }
       if (event.operation.kind == Kind::choice) {
-        for_ever &= event.operation.role == Role::timeout_choice;
+        const Role role = event.operation.role;
+        for_ever &= role == Role::timeout_choice || role == Role::delay_choice;
       }
       if (!event.reads) return;
       for_ever &= event.variant == 0;

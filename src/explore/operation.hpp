@@ -92,6 +92,7 @@ enum class Role : std::uint8_t {
   notify,
   spurious_choice,
   timeout_choice,
+  delay_choice,  // Before a reading of the clock; `address` is its site.
   user_choice,
   mark,
 };

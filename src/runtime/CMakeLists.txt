@@ -25,8 +25,8 @@ add_library(seriatim_runtime SHARED
   machine/hidden_atomics.cpp
   machine/leaks.cpp machine/liveness.cpp machine/machine.cpp machine/modules.cpp machine/output.cpp
   machine/private_heap.cpp machine/shadow.cpp machine/signals.cpp machine/snapshots.cpp
-  session/coordinator.cpp session/explorer.cpp session/sizing.cpp session/start.cpp session/workers.cpp
-  ../system/descriptor.cpp)
+  session/coordinator.cpp session/delays.cpp session/explorer.cpp session/sizing.cpp session/start.cpp
+  session/workers.cpp ../system/descriptor.cpp)
 seriatim_own_code(seriatim_runtime)
 # What runs at every step is compiled as one unit, so that it can be inlined.
 set_target_properties(seriatim_runtime PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

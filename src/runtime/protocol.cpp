@@ -24,8 +24,10 @@ void fields(auto& io, Is<ExploreOptions> auto& o) {
   io(o.memory_model, o.spurious, o.leaks, o.outcomes, o.suppressions, o.loop_limit, o.explains,
      o.replay, o.preemptions, o.samples, o.seed);
 }
+void fields(auto& io, Is<Delay> auto& d) { io(d.site, d.length); }
 void fields(auto& io, Is<Lessons> auto& l) {
   io(l.racy_code, l.ignored_code, l.orders_barriers, l.has_invariant, l.spare_iterations);
+  if (io.version >= '2') io(l.delays);
 }
 void fields(auto& io, Is<Request> auto& r) {
   io(r.options, r.jobs, r.memory, r.lessons, r.work, r.split, r.estimates_only, r.reports_progress,
@@ -53,6 +55,7 @@ template <class T>
 concept Number = std::is_integral_v<T> || std::is_enum_v<T>;
 
 struct Writer {
+  static constexpr char version = format_version;
   std::string bytes;
 
   void operator()(const auto&... values) { (put(values), ...); }
@@ -84,6 +87,7 @@ struct Writer {
 
 struct Reader {
   std::string_view bytes;
+  char version;
   bool damaged = false;
 
   void operator()(auto&... values) { (get(values), ...); }
@@ -135,7 +139,6 @@ struct Reader {
 
 constexpr std::string_view token_digits = "01234567";
 constexpr std::string_view last_token_digits = "abcdefghijklmnopqrstuvwxyzABCDEF";
-constexpr char token_version = '1';
 
 }  // namespace
 
@@ -169,7 +172,7 @@ std::string to_token(const Replay& replay) {
     if (end == step) writer(step->slot, step->variant);
     step = std::max(end, step + 1);
   }
-  std::string token(1, token_version);
+  std::string token(1, format_version);
   for (const unsigned char byte : writer.bytes) {
     if (byte >= 32) token += token_digits[byte / 32];
     token += last_token_digits[byte % 32];
@@ -178,7 +181,7 @@ std::string to_token(const Replay& replay) {
 }
 
 std::optional<Replay> from_token(std::string_view token) {
-  if (!token.starts_with(token_version)) return std::nullopt;
+  if (token.empty() || !is_known_version(token[0])) return std::nullopt;
   std::string bytes;
   std::size_t high = 0;
   for (const char digit : token.substr(1)) {
@@ -187,7 +190,7 @@ std::optional<Replay> from_token(std::string_view token) {
     high = low != token.npos ? 0 : token_digits.find(digit);
     if (high >= 8) return std::nullopt;
   }
-  Reader reader{bytes};
+  Reader reader{bytes, token[0]};
   Replay replay;
   reader.get(replay);
   while (!reader.bytes.empty() && !reader.damaged) {
@@ -218,8 +221,8 @@ std::string encode(const Message& message) {
 }
 
 template <class Message>
-std::optional<Message> decode(std::string_view bytes) {
-  Reader reader{bytes};
+std::optional<Message> decode(std::string_view bytes, char version) {
+  Reader reader{bytes, version};
   std::optional<Message> message(std::in_place);
   reader.get(*message);
   if (reader.damaged || !reader.bytes.empty()) message.reset();
@@ -230,10 +233,10 @@ template std::string encode(const Request&);
 template std::string encode(const Status&);
 template std::string encode(const Work&);
 template std::string encode(const Piece&);
-template std::optional<Request> decode(std::string_view);
-template std::optional<Status> decode(std::string_view);
-template std::optional<Work> decode(std::string_view);
-template std::optional<Piece> decode(std::string_view);
+template std::optional<Request> decode(std::string_view, char);
+template std::optional<Status> decode(std::string_view, char);
+template std::optional<Work> decode(std::string_view, char);
+template std::optional<Piece> decode(std::string_view, char);
 
 std::string framed(std::string_view message) {
   const std::uint64_t size = message.size();

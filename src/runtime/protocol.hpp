@@ -22,6 +22,14 @@ inline constexpr char channel_variable[] = "SERIATIM_CHANNEL";
 // Holds a replay token, for running one execution under a debugger.
 inline constexpr char replay_variable[] = "SERIATIM_REPLAY";
 
+// How long a thread may be held up before it reads the clock at some place.
+struct Delay {
+  std::uint64_t site = 0;
+  std::int64_t length = 0;  // In nanoseconds.
+
+  bool operator==(const Delay&) const = default;
+};
+
 // What a search has found out about how its program must be explored. Each new one restarts it.
 struct Lessons {
   // Instructions, as offsets from the executable, whose races are suppressed.
@@ -30,6 +38,7 @@ struct Lessons {
   bool orders_barriers = false;             // More threads use a barrier than it waits for.
   bool has_invariant = false;
   unsigned spare_iterations = 0;  // Of loops whose locks other threads try.
+  std::vector<Delay> delays;      // Those that change what the program does.
 
   bool operator==(const Lessons&) const = default;
 };
@@ -135,11 +144,15 @@ struct Piece {
 
 std::string thread_name(std::uint64_t thread);
 
+// Of what is stored: replay tokens and pieces. The first had no delays among its lessons.
+inline constexpr char format_version = '2';
+inline bool is_known_version(char version) { return version >= '1' && version <= format_version; }
+
 // Defined for Request, Status, Work and Piece. `decode` returns nothing if the bytes are damaged.
 template <class Message>
 std::string encode(const Message& message);
 template <class Message>
-std::optional<Message> decode(std::string_view bytes);
+std::optional<Message> decode(std::string_view bytes, char version = format_version);
 
 // On a stream, each message follows its length.
 std::string framed(std::string_view message);

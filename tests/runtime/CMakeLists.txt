@@ -31,7 +31,7 @@ function(add_programs source)
 endfunction()
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/explored")
-foreach(source atomics.cpp findings.cpp library.cpp posix.c)
+foreach(source atomics.cpp clocks.cpp findings.cpp library.cpp posix.c)
   add_programs(tests/runtime/programs/${source} gcc_O0 gcc_O1 clang_O2)
 endforeach()
 add_programs(tests/runtime/programs/libraries.cpp gcc_O2 clang_O1)

@@ -66,6 +66,18 @@ std::string notify_text(const Event& event, const std::string& name) {
   return concat("notifies ", name, ", waking ", woken.empty() ? "nobody" : woken);
 }
 
+std::string delay_text(std::int64_t length) {
+  constexpr std::pair<std::int64_t, const char*> units[] = {
+      {86'400 * one_second, "days"}, {one_second, "s"}, {1'000'000, "ms"}, {1'000, "µs"}, {1, "ns"}};
+  for (const auto& [unit, name] : units) {
+    if (length < unit) continue;
+    char number[32];
+    std::snprintf(number, sizeof number, "%g", static_cast<double>(length) / static_cast<double>(unit));
+    return concat("is held up for ", number, " ", name, ", then reads the clock");
+  }
+  return "";
+}
+
 // Empty for a step that would mean nothing to the user.
 std::string event_text(const Event& event, Position position, Recorder& recorder) {
   const Operation& operation = event.operation;
@@ -108,6 +120,8 @@ std::string event_text(const Event& event, Position position, Recorder& recorder
       return event.slot != 0 ? concat("waits on ", name(), ", to wake spuriously") : "";
     case Role::timeout_choice:
       return event.slot != 0 ? concat("waits on ", name(), " past its deadline") : "";
+    case Role::delay_choice:
+      return delay_text(chosen_delay(operation.address, event.slot, machine->lessons));
     case Role::user_choice:
       return concat("choose(", static_cast<unsigned>(operation.operand), ") → ", event.slot);
     case Role::mark:

@@ -84,6 +84,7 @@ int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* dead
   const bool is_late = waking == Waking::notified && can_expire(deadline) &&
                        choose(2, Role::timeout_choice, pc, address_of(condition)) == 1;
   if (waking == Waking::timed_out || is_late) time_out(*deadline);
+  if (can_expire(deadline)) note_timed_wait(*deadline);
   pthread_mutex_lock(mutex);
   return waking == Waking::timed_out ? ETIMEDOUT : 0;
 }

@@ -46,7 +46,10 @@ void Machine::check_access(Thread& thread, const PlainAccess& access) {
     report_race(thread, bytes_of(access),
                 {thread.id, access.pc, 0, epoch, access.kind, access.is_scalar}, *earlier);
   }
-  if (shadow_.size() != known) thread.history |= trait::after_new_access;
+  if (shadow_.size() == known) return;
+  thread.history |= trait::after_new_access;
+  if (access.kind == PlainAccess::Kind::write && !stack_of(thread.id).contains(access.address))
+    shared.threads[thread.id].written_from += access.pc;
 }
 
 const FreedRange* Machine::freed_range_at(Address address) const {

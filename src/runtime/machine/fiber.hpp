@@ -44,13 +44,15 @@ struct Thread {
   Callback* exit_handlers;
   Callback* specific_values;
   std::int64_t clock;  // In nanoseconds.
+  std::int64_t last_deadline;  // Of a wait that may have ended late, until the next reading; or zero.
+  std::uint32_t fractions[4];   // The nanoseconds of its latest readings and deadlines.
+  std::uint32_t readings;
   int saved_errno;
   std::uint32_t random_state;
   std::uint32_t identities;  // How many keys and barriers it has made.
   std::uint16_t leaps;       // Of its clock.
   std::uint8_t history;      // Traits for its next operation.
   std::uint8_t cleanup_handlers;
-  std::uint8_t timeouts;
   ThreadId id;
   Request request;
   bool uses_clock;

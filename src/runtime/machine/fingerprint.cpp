@@ -1,6 +1,7 @@
 // A thread's private state is its next operation, the registers that a call preserves, and its
 // stack.
-#include <array>
+#include <algorithm>
+#include <span>
 
 #include "runtime/machine/machine.hpp"
 
@@ -27,11 +28,12 @@ class Hash {
 // timeout. Whether such a loop ends with time is settled by letting time pass; see loops.cpp.
 class TimeFilter {
  public:
-  TimeFilter(std::int64_t from, std::int64_t span) : from_(from), span_(span) {}
+  TimeFilter(const Thread& thread, std::int64_t from, std::int64_t span)
+      : fractions_(thread.fractions), from_(from), span_(span) {}
 
   std::uint64_t operator()(std::uint64_t word) {
     // A small number is more likely a counter. The clock starts far from those fractions.
-    const bool is_fraction = after_seconds_ && word >= 100'000 && word < one_second;
+    const bool is_fraction = word >= 100'000 && word < one_second && (after_seconds_ || std::ranges::count(fractions_, word) != 0);
     after_seconds_ = is_time(word, one_second);
     const bool blank = is_fraction || after_seconds_ || is_time(word, 1) || is_time(word, 1'000) ||
                        is_time(word, 1'000'000);
@@ -43,6 +45,7 @@ class TimeFilter {
     return word - from_ / unit < span_ / unit;
   }
 
+  std::span<const std::uint32_t> fractions_;
   std::uint64_t from_;
   std::uint64_t span_;
   bool after_seconds_ = false;
@@ -86,7 +89,7 @@ Fingerprint Machine::fingerprint(ThreadId id) {
   // A time that a leap leaves behind does not follow the clock, and counts like any other number.
   const std::uint64_t timeless =
       thread.uses_clock ? hash_of(thread, liveness, thread.leaps,
-                                  TimeFilter(thread.clock - clock_leap / 2, clock_leap))
+                                  TimeFilter(thread, thread.clock - clock_leap / 2, clock_leap))
                         : exact;
   fingerprint_steps_ = steps_;
   fingerprint_thread_ = id;
@@ -95,7 +98,8 @@ Fingerprint Machine::fingerprint(ThreadId id) {
 }
 
 std::uint64_t Machine::shape(ThreadId id) {
-  return hash_of(thread_of(id), liveness, 0, TimeFilter(clock_start, clock_span));
+  const Thread& thread = thread_of(id);
+  return hash_of(thread, liveness, 0, TimeFilter(thread, clock_start, clock_span));
 }
 
 }  // namespace seriatim::runtime

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "explore/program.hpp"
+#include "runtime/machine/clock.hpp"
 #include "runtime/machine/failure.hpp"
 #include "runtime/machine/fiber.hpp"
 #include "runtime/machine/heap.hpp"
@@ -21,6 +22,8 @@ struct ThreadSummary {
   void* (*start)(void*);
   void* value;  // Its argument, then its result.
   HeapUse heap;
+  std::uint32_t written_from;  // A sum of the instructions that wrote outside its stack.
+  std::uint32_t known_time;  // The latest.
   bool is_claimed;  // Joined or detached.
 };
 
@@ -34,7 +37,8 @@ struct SharedState {
   Address main_frames;  // From here up, the main thread's stack outlives it.
   std::uint32_t outcomes;
   std::uint32_t freed_ranges;
-  std::uint32_t clock_readings;
+  std::uint32_t known_times;
+  std::uint32_t readings;
   std::uint32_t thread_count;  // One more than the highest that has existed.
   ThreadSummary threads[slot_count];
 };
@@ -42,12 +46,6 @@ struct SharedState {
 struct FreedRange {
   Range range;
   Address pc;
-};
-
-struct ClockReading {
-  ThreadId thread;
-  Position epoch;
-  std::int64_t time;
 };
 
 // Watches a replay, for the report. Each thread is suspended where it does the thing.
@@ -69,12 +67,6 @@ struct AccessBuffer {
   PlainAccess* end = nullptr;
 };
 extern AccessBuffer access_buffer;
-
-// Virtual time starts in 2030, at a value that is unlikely to be anything else.
-inline constexpr std::int64_t one_second = 1'000'000'000;
-inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second + one_second / 2;
-inline constexpr std::int64_t clock_leap = 864'000 * one_second;
-inline constexpr std::int64_t clock_span = 200'000'000 * one_second;
 
 // Runs the user's code for the search. Its parts are in machine.cpp (threads and operations),
 // accesses.cpp, checkpoints.cpp, fingerprint.cpp, signals.cpp and leaks.cpp.
@@ -147,7 +139,9 @@ class Machine final : public Program {
   Output output;
   Liveness liveness;
   std::vector<FreedRange> freed_ranges;
-  std::vector<ClockReading> clock_readings;
+  std::vector<KnownTime> known_times;
+  std::vector<Reading> readings;
+  TrialDelays trial_delays;
   std::vector<std::string> outcomes;
   Failure failure;
   std::vector<Failure> doubts;

@@ -49,6 +49,7 @@ void Explorer::start_over(const Lessons& lessons) {
   if (options.preemptions || lessons.has_invariant) strategy = Strategy::interleavings;
   if (options.samples) strategy = Strategy::samples;
   search_.emplace(machine_.graph, machine_, options, strategy);
+  delay_finder_.emplace(machine_, *search_);
 }
 
 inline Ending Explorer::settle(Ending ending) {
@@ -91,8 +92,12 @@ Status Explorer::run_slice(const Work& work, std::uint64_t most) {
         samples ? search_->sample(machine_.options.seed << 40 ^ left.first_sample++)
                 : search_->run_next();
     if (!next) break;
-    const Ending ending = settle(*next);
+    Ending ending = settle(*next);
     count(ending, status.tally);
+    if (machine_.shared.readings != 0 && ending < Ending::cut) [[unlikely]] {
+      delay_finder_->examine();
+      if (machine_.failed) ending = Ending::failed;
+    }
     if (ending > Ending::cut || (ending == Ending::cut && !has_explained_cut_)) suspect = ending;
   } while (!suspect && --most != 0 && !Machine::ticked && !Machine::stop_requested);
 
@@ -202,7 +207,9 @@ void Explorer::look_into(Ending ending, Path path, Status& status) {
     }
     if (again == Ending::failed && machine_.failure.is_interruption)
       return status.add(summarise(ending, first));
-    if (again < Ending::cut || again == Ending::diverged) return status.add(nondeterminism());
+    // A replay leaves less litter on the stacks, and so may see a loop repeat.
+    if (again < Ending::cut || again == Ending::diverged)
+      return status.add(ending == Ending::cut ? summarise(ending, first) : nondeterminism());
     ending = again;
   }
   if (ending == Ending::failed && suppress(machine_, recorder, status.lessons)) return;

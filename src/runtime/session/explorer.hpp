@@ -6,6 +6,7 @@
 #include "explore/estimate.hpp"
 #include "runtime/machine/machine.hpp"
 #include "runtime/protocol.hpp"
+#include "runtime/session/delays.hpp"
 
 namespace seriatim::runtime {
 
@@ -52,6 +53,7 @@ class Explorer {
   bool is_of_function_;
   std::optional<Failure> prologue_failure_;
   std::optional<Search> search_;
+  std::optional<DelayFinder> delay_finder_;
   std::minstd_rand random_;
   bool has_explained_cut_ = false;
   std::size_t doubts_reported_ = 0;
