@@ -140,7 +140,8 @@ Piece read_piece(const std::string& path) {
 
 void write_piece(const std::string& path, const Piece& piece) {
   const std::string body = encode(piece);
-  system::write_file(path, fmt::format("{}{}\n{}{}", signature, runtime::format_version, hash_line(body), body));
+  system::write_file(
+      path, fmt::format("{}{}\n{}{}", signature, runtime::format_version, hash_line(body), body));
 }
 
 void write_split(const std::string& folder, const Piece& whole) {

@@ -94,7 +94,7 @@ bool Execution::fits(Step& step, const Pending& pending) {
 void Execution::take(const Step& step, const Pending& pending) {
   Event& event = graph_.push(step, pending.operation, pending.access.location);
   const bool idle = is_idle(event);
-  if (idle) event.fingerprint = program_.fingerprint(step.thread);
+  if (idle && may_begin_iteration(event)) program_.take_fingerprint(step.thread, event.fingerprint);
   program_.perform(event);
   if (idle && !program_.failed && pending.operation.kind < Kind::finished) {
     detect_spin(graph_, program_, pending.operation);

@@ -78,8 +78,8 @@ class Execution {
   void take(const Step& step, const Pending& pending);
   // Of the execution that has just ended, whose steps these are.
   void take_footprints(const Path& path, std::vector<Footprint>& footprints);
-  // Goes on along an earlier run for as long as the program keeps to it, whatever values it now has.
-  // The graph is then good only for rewinding.
+  // Goes on along an earlier run for as long as the program keeps to it, whatever values it now
+  // has. The graph is then good only for rewinding.
   void retrace(std::span<const Footprint> footprints);
 
   // Whether the last step left its thread blocked on a read that no write will ever revisit.

@@ -30,7 +30,6 @@ Event& Graph::push(const Step& step, const Operation& operation, LocationId loca
   Event& event = events_[position];
   event.operation = operation;
   event.found = step.slot;
-  event.fingerprint = {};
   event.leapt_from = 0;
   event.location = location;
   event.previous = record.last;
@@ -86,7 +85,8 @@ inline unsigned Graph::idle_steps_after(const Event& event, unsigned before) con
   const bool locks = changes_lock(operation.role);
   if (!event.silent && !locks) return 0;
   if (before == 0 || (locks && operation.has(trait::after_effect))) return 1;
-  if (!event.reads) return before + (operation.kind == Kind::choice && operation.role != Role::delay_choice);
+  if (!event.reads)
+    return before + (operation.kind == Kind::choice && operation.role != Role::delay_choice);
   const std::vector<Position>& reads = locations_[event.location].reads;
   return before + (reads.size() > 1 && events_[reads.end()[-2]].thread == event.thread);
 }

@@ -37,14 +37,14 @@ using Path = std::vector<Step>;
 
 // Hashes of all that is private to a thread.
 struct Fingerprint {
-  std::uint64_t exact;
-  std::uint64_t timeless;  // Without the values that are near the time on its clock.
+  Value exact;
+  Value timeless;  // Without the values that are near the time on its clock.
 };
 
 struct Event {
   Operation operation;
   Value found;               // What it read, or the number or thread that it chose.
-  Fingerprint fingerprint;   // Of the thread's state just before it; see loops.hpp.
+  Fingerprint fingerprint;   // Of the thread's state just before it, where loops.hpp needs that.
   std::uint64_t leapt_from;  // If its clock was then moved far ahead, the thread's shape; or zero.
   LocationId location;
   Position previous;     // In its thread; zero for the first.

@@ -36,25 +36,33 @@ void detect_spin(Graph& graph, Program& program, const Operation& next) {
   std::uint8_t between = next.traits;
   Fingerprint now = {};
   bool locks = false;
+  int held = 0;  // Locks, at that point of the thread's past, less those that it holds now.
+  bool holds_briefly = false;
   unsigned length = 0;
   unsigned repeats = 0;
   for (Position at = graph.size(); at != 0 && ++length <= longest_iteration;) {
     const Event& event = graph[at];
     if (!is_idle(event) || (between & trait::after_effect)) return;
     locks |= changes_lock(event.operation.role);
+    if (changes_lock(event.operation.role) && event.writes)
+      held += takes_lock(event.operation.role) ? -1 : 1;
+    holds_briefly |= held < 0;
     // Under a lock, another thread may have undone a write to a variable on this one's stack.
     const bool interrupted = length != graph.size() - at + 1U;
     if (locks && interrupted && (between & trait::after_stack_write) &&
         program.shares_stack(last.thread))
       return;
 
-    if (event.operation.pc == next.pc && event.operation.address == next.address) {
-      if (now.exact == 0) now = program.fingerprint(last.thread);
+    if (event.operation.pc == next.pc && event.operation.address == next.address &&
+        may_begin_iteration(event)) {
+      if (now.exact == 0) program.take_fingerprint(last.thread, now);
       const bool reads_clock = (between & trait::after_clock) != 0;
       const bool is_same = reads_clock ? now.timeless == event.fingerprint.timeless
                                        : now.exact == event.fingerprint.exact;
       if (is_same && ++repeats == 1) last.repeat_start = at;
-      if (is_same && (!locks || repeats > program.spare_iterations)) {
+      // Stopped with a lock that it would let go, the thread would hide that others spin for ever
+      // too. It goes on, to repeat itself where it holds fewer.
+      if (is_same && (!locks || repeats > program.spare_iterations + holds_briefly)) {
         const std::uint64_t shape = reads_clock ? program.shape(last.thread) : 0;
         if (reads_clock && leaps_from(shape, graph) < leaps_needed) {
           program.let_time_pass(last.thread);

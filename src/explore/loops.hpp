@@ -11,6 +11,9 @@ namespace seriatim::exploration {
 // Whether an event could be part of an iteration that changes nothing.
 inline bool is_idle(const Event& event) { return event.idle_steps != 0; }
 
+// An iteration that lets a lock go also takes it, and is seen to repeat from there.
+inline bool may_begin_iteration(const Event& event) { return event.operation.role != Role::unlock; }
+
 // If the thread of the graph's last event now spins, sets that event's `spin_start`.
 void detect_spin(Graph& graph, Program& program, const Operation& next);
 

@@ -97,6 +97,7 @@ enum class Role : std::uint8_t {
   mark,
 };
 
+constexpr bool takes_lock(Role role) { return role == Role::lock || role == Role::lock_shared; }
 constexpr bool changes_lock(Role role) { return role >= Role::lock && role <= Role::unlock_shared; }
 
 namespace trait {

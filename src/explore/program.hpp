@@ -19,8 +19,9 @@ class Program {
   // Carries out the graph's last event, and runs its thread up to the operation after.
   virtual void perform(const Event& event) = 0;
 
-  // A hash of all that is private to the thread, its next operation included.
-  virtual Fingerprint fingerprint(ThreadId thread) = 0;
+  // Hashes all that is private to the thread, its next operation included. Copying a result that
+  // has just been written would stall the processor.
+  virtual void take_fingerprint(ThreadId thread, Fingerprint& into) = 0;
   // The same, without anything that looks like a time.
   virtual std::uint64_t shape(ThreadId thread) = 0;
   // Whether another thread has used a variable on this one's stack.

@@ -92,7 +92,8 @@ void Search::extend_at_random(ThreadId thread) {
   if (program_.failed) return;
   const Role role = pending.operation.role;
   const bool any_way = role == Role::user_choice || role == Role::timeout_choice ||
-                       role == Role::delay_choice || role == Role::notify || (staleness_ != 0 && random_() % staleness_ == 0);
+                       role == Role::delay_choice || role == Role::notify ||
+                       (staleness_ != 0 && random_() % staleness_ == 0);
   Step step = new_step(pending);
   unsigned ways = 0;
   execution_.each_way(pending, [&](unsigned slot, unsigned variant, bool claimed) {

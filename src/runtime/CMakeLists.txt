@@ -18,7 +18,8 @@ target_link_libraries(seriatim_explore_host PUBLIC seriatim_protocol seriatim::r
 add_library(seriatim_runtime SHARED
   explain/diagnosis.cpp explain/names.cpp explain/recorder.cpp explain/suppressions.cpp explain/symbols.cpp
   explain/trace.cpp
-  interpose/barriers.cpp interpose/c11.cpp interpose/hooks.cpp interpose/locks.cpp interpose/memory.cpp
+  interpose/barriers.cpp interpose/c11.cpp interpose/compiled_library.cpp interpose/formats.cpp
+  interpose/hooks.cpp interpose/locks.cpp interpose/memory.cpp
   interpose/process.cpp interpose/requests.cpp interpose/strings.cpp interpose/system.cpp
   interpose/threads.cpp interpose/time.cpp interpose/waits.cpp
   machine/accesses.cpp machine/checkpoints.cpp machine/fiber.cpp machine/fingerprint.cpp machine/heap.cpp
@@ -49,7 +50,8 @@ target_link_options(seriatim_explore PRIVATE LINKER:-z,defs LINKER:--exclude-lib
 # How code is instrumented, both by the wrappers and by linking to seriatim::explore.
 set(common_flags -mcx16 -fno-builtin -fno-optimize-sibling-calls -fno-plt -fno-lto -U_FORTIFY_SOURCE)
 set(gcc_flags ${common_flags} -Wno-tsan --param=tsan-instrument-func-entry-exit=0 -mstringop-strategy=libcall)
-set(clang_flags ${common_flags} -fno-sanitize-thread-func-entry-exit -fstandalone-debug)
+# Clang vectorises first, and then leaves out the accesses that are wider than 16 bytes.
+set(clang_flags ${common_flags} -fno-sanitize-thread-func-entry-exit -fstandalone-debug -fno-vectorize -fno-slp-vectorize)
 
 set(headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>>/include/seriatim/instrumented")
 set(is_gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")

@@ -27,7 +27,7 @@ void fields(auto& io, Is<ExploreOptions> auto& o) {
 void fields(auto& io, Is<Delay> auto& d) { io(d.site, d.length); }
 void fields(auto& io, Is<Lessons> auto& l) {
   io(l.racy_code, l.ignored_code, l.orders_barriers, l.has_invariant, l.spare_iterations);
-  if (io.version >= '2') io(l.delays);
+  if (io.version >= '2') io(l.orders_exit, l.delays);
 }
 void fields(auto& io, Is<Request> auto& r) {
   io(r.options, r.jobs, r.memory, r.lessons, r.work, r.split, r.estimates_only, r.reports_progress,

@@ -38,6 +38,7 @@ struct Lessons {
   bool orders_barriers = false;             // More threads use a barrier than it waits for.
   bool has_invariant = false;
   unsigned spare_iterations = 0;  // Of loops whose locks other threads try.
+  bool orders_exit = false;       // A thread adds an exit handler while another exits.
   std::vector<Delay> delays;      // Those that change what the program does.
 
   bool operator==(const Lessons&) const = default;
@@ -144,7 +145,7 @@ struct Piece {
 
 std::string thread_name(std::uint64_t thread);
 
-// Of what is stored: replay tokens and pieces. The first had no delays among its lessons.
+// Of what is stored: replay tokens and pieces. The first had fewer lessons.
 inline constexpr char format_version = '2';
 inline bool is_known_version(char version) { return version >= '1' && version <= format_version; }
 

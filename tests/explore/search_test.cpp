@@ -32,7 +32,9 @@ class ToyProgram : public Program {
     }
     fetch(event.thread);
   }
-  Fingerprint fingerprint(ThreadId thread) override { return {shape(thread), shape(thread)}; }
+  void take_fingerprint(ThreadId thread, Fingerprint& into) override {
+    into = {shape(thread), shape(thread)};
+  }
   std::uint64_t shape(ThreadId thread) override { return next(thread).pc + 1; }
   bool shares_stack(ThreadId) const override { return false; }
   void let_time_pass(ThreadId) override {}

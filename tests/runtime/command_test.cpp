@@ -128,6 +128,11 @@ TEST(Command, InstrumentedProgramsAlsoRunOnRealThreads) {
   EXPECT_EQ(run_program({built("posix"), "c11"}).output, "11 -4");
 }
 
+TEST(Command, ReplaysATokenOfTheFirstVersion) {
+  EXPECT_EQ(outline(explore({"--replay", "1aaba6qpaaaaaaababcabaaaa", built("publish")})),
+            "violated assertion");
+}
+
 TEST(Command, ReplayStopsInADebugger) {
   const std::string token = explore({built("treiber_stack"), "--", "weakened"})["replay"];
   const std::string output =

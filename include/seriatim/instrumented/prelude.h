@@ -8,6 +8,8 @@
 #define no_sanitize(...) no_sanitize("address")
 #define __no_sanitize__(...) __no_sanitize__("address")
 #define no_sanitize_thread no_sanitize_address
+#define __no_sanitize_thread__ __no_sanitize_address__
+#define disable_sanitizer_instrumentation no_sanitize_address
 
 #ifdef __cplusplus
 extern "C" {

@@ -86,8 +86,13 @@ class Doctor {
     if (frees && noted != nullptr) bytes = bytes_of(noted->access);
     if (frees && earlier.event != 0) bytes = bytes_of(graph_[earlier.event].operation);
     recorder_.names().study(bytes.begin);
-    const std::string name = earlier.event != 0 ? recorder_.name_of(earlier.event).text
-                                                : recorder_.names().of(bytes).text;
+    const bool is_of_stack =
+        failure.kind == "use-after-free" && (access.pc == 0 || earlier.pc == 0);
+    const bool has_returned = is_of_stack && (machine_.live & only(owner_of(bytes.begin)));
+    // Other frames lie where that function's did.
+    const std::string name = has_returned         ? "the variable"
+                             : earlier.event != 0 ? recorder_.name_of(earlier.event).text
+                                                  : recorder_.names().of(bytes).text;
 
     const auto deed = [&](const Party& party) {
       return concat(verb_of(party), party.is_atomic ? " atomically" : "");
@@ -99,7 +104,10 @@ class Doctor {
                                 other, " ", deed(earlier), ", with nothing to order them");
     } else if (failure.kind == "double-free") {
       problem_.message = concat(who, " frees `", name, "` a second time");
-    } else if (access.pc == 0 || earlier.pc == 0) {
+    } else if (has_returned) {
+      problem_.message = concat(frees ? other : who, " uses a local variable of ",
+                                frees ? who : other, ", whose function may have returned");
+    } else if (is_of_stack) {
       problem_.message = concat(frees ? other : who, " uses `", name, "`, on the stack of ",
                                 frees ? who : other, ", which may have ended");
     } else if (frees) {
@@ -119,7 +127,11 @@ class Doctor {
           {{noted->thread, concat(verb_of(earlier), " ", name), place_of(earlier_stack), true},
            noted->after});
     }
-    end_with(access.thread, access.pc == 0 ? "ends" : concat(verb_of(access), " ", name), stack);
+    end_with(access.thread,
+             access.pc != 0 ? concat(verb_of(access), " ", name)
+             : has_returned ? "returns"
+                            : "ends",
+             stack);
     if (failure.kind != "data-race" && !frees) return;
     advise(earlier.event != 0 ? earlier.event
            : noted != nullptr ? event_after(noted->thread, noted->after)

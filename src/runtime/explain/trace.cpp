@@ -67,12 +67,16 @@ std::string notify_text(const Event& event, const std::string& name) {
 }
 
 std::string delay_text(std::int64_t length) {
-  constexpr std::pair<std::int64_t, const char*> units[] = {
-      {86'400 * one_second, "days"}, {one_second, "s"}, {1'000'000, "ms"}, {1'000, "µs"}, {1, "ns"}};
+  constexpr std::pair<std::int64_t, const char*> units[] = {{86'400 * one_second, "days"},
+                                                            {one_second, "s"},
+                                                            {1'000'000, "ms"},
+                                                            {1'000, "µs"},
+                                                            {1, "ns"}};
   for (const auto& [unit, name] : units) {
     if (length < unit) continue;
     char number[32];
-    std::snprintf(number, sizeof number, "%g", static_cast<double>(length) / static_cast<double>(unit));
+    std::snprintf(number, sizeof number, "%g",
+                  static_cast<double>(length) / static_cast<double>(unit));
     return concat("is held up for ", number, " ", name, ", then reads the clock");
   }
   return "";

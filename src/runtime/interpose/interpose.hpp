@@ -86,6 +86,7 @@ Callback* add_callback(Callback*& list, void (*function)(void*), void* argument)
 
 // In time.cpp. A deadline that is null, or too far off to come, is no deadline.
 bool can_expire(const timespec* deadline);
+bool is_malformed(const timespec* deadline);
 void time_out(const timespec& deadline);
 // For a wait that passes its deadline in one execution, and not in another.
 void note_timed_wait(const timespec& deadline);

@@ -23,6 +23,7 @@ Wait unless_timed(const timespec* deadline, Wait wait) {
 int give_up(const timespec* deadline) {
   machine->has_failed_try = true;
   if (deadline == &at_once) return EBUSY;
+  if (is_malformed(deadline)) return EINVAL;
   time_out(*deadline);
   return ETIMEDOUT;
 }
@@ -102,21 +103,37 @@ int kind_of(const pthread_mutex_t* mutex) {
 constexpr unsigned written = 1U << 30;
 unsigned* word_of(pthread_rwlock_t* lock) { return &lock->__data.__pad3; }
 
+// By default a reader passes the writers that wait. In the other kind of lock, this counts them.
+unsigned* waiting_writers(pthread_rwlock_t* lock) {
+  const bool has_readers_wait =
+      lock->__data.__flags == PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP;
+  return has_readers_wait ? &lock->__data.__pad4 : nullptr;
+}
+
 int lock_shared(pthread_rwlock_t* lock, const timespec* deadline, Address pc) {
+  if (const unsigned* writers = waiting_writers(lock)) {
+    Operation look = on_word(writers, Kind::load, Role::internal, Order::relaxed, 0, pc);
+    look.wait = unless_timed(deadline, Wait::until_expected);
+    if (ask(look) != 0) return give_up(deadline);
+  }
   return add_unless(word_of(lock), Role::lock_shared, 1, written, deadline, pc) ? 0
                                                                                 : give_up(deadline);
 }
 
 int lock_exclusive(pthread_rwlock_t* lock, const timespec* deadline, Address pc) {
   const Wait wait = unless_timed(deadline, Wait::until_expected);
+  unsigned* const writers = wait != Wait::never ? waiting_writers(lock) : nullptr;
+  if (writers != nullptr) add(writers, Role::internal, 1, pc);
   if (ask(taking(word_of(lock), 0, written, wait, pc)) != 0) return give_up(deadline);
+  if (writers != nullptr) add(writers, Role::internal, -1, pc);
   lock->__data.__cur_writer = owner_mark();
   return 0;
 }
 
 int take_token(sem_t* semaphore, const timespec* deadline, Address pc) {
   if (add_unless(semaphore, Role::semaphore_wait, -1, 0, deadline, pc)) return 0;
-  errno = give_up(deadline) == EBUSY ? EAGAIN : ETIMEDOUT;
+  const int error = give_up(deadline);
+  errno = error == EBUSY ? EAGAIN : error;
   return -1;
 }
 
@@ -243,6 +260,7 @@ EXPORTED int sem_post(sem_t* semaphore) noexcept {
 
 EXPORTED int sem_getvalue(sem_t* semaphore, int* value) noexcept {
   if (running == nullptr) return REAL(sem_getvalue)(semaphore, value);
+  note_write(value, sizeof *value, CALLER);
   *value =
       static_cast<int>(ask(on_word(semaphore, Kind::load, Role::atomic, weakest_order, 0, CALLER)));
   return 0;

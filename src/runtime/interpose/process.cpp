@@ -12,12 +12,35 @@ namespace seriatim::runtime {
 
 namespace {
 
-// A handler that another thread added, with nothing to order it before the exit, may not exist yet.
+// Each thread has a word that it writes after adding an exit handler, once the search has learnt
+// that this may race with the exit. No object has so low an address.
+Operation on_handlers_of(ThreadId thread, Kind kind, Order order) {
+  return {.address = virtual_word(slot_count + thread),
+          .kind = kind,
+          .order = order,
+          .size = 4,
+          .role = Role::internal};
+}
+
+// Only threads whose start happens before now are sure to exist, whatever the schedule.
+void look_for_handlers() {
+  const Graph& graph = machine->graph;
+  for (ThreadId thread = 0; thread < most_threads; ++thread) {
+    const bool exists = (graph.threads() & only(thread)) &&
+                        graph.includes(graph.views(graph.basis(running->id)).happens_before,
+                                       graph.spawn_of(thread));
+    if (exists && thread != running->id) ask(on_handlers_of(thread, Kind::load, Order::acquire));
+  }
+}
+
 void run_exit_handlers() {
   run_thread_exit_handlers();
+  if (machine->lessons.orders_exit) look_for_handlers();
   for (Callback** link = &machine->shared.exit_handlers; *link != nullptr;) {
     Callback& handler = **link;
     if (!machine->has_seen(running->id, handler.thread, handler.epoch)) {
+      // It is yet to be added, as far as this thread can tell.
+      if (!machine->lessons.orders_exit) learn(&Lessons::orders_exit);
       link = &handler.next;
       continue;
     }
@@ -47,6 +70,14 @@ void end_process(int status, bool runs_handlers) {
   asm volatile("" : : "r"(gap));
   end_process(status, runs_handlers);
   stop(Kind::finished);
+}
+
+// The C library's own calls of `exit`, as in `err` and `error`, do not come to ours. They run this
+// before any other handler, and use it up.
+void catch_exit(int status, void*) {
+  if (running == nullptr) return;
+  on_exit(catch_exit, nullptr);
+  exit_here(status, true);
 }
 
 bool is_captured(std::FILE* stream) {
@@ -124,6 +155,12 @@ EXPORTED int __cxa_atexit(void (*function)(void*), void* argument, void* module)
     return REAL_AS(int (*)(void (*)(void*), void*, void*), "__cxa_atexit")(function, argument,
                                                                            module);
   add_callback(machine->shared.exit_handlers, function, argument);
+  if (machine->is_direct()) return 0;
+  if (machine->lessons.orders_exit) {
+    ask(on_handlers_of(running->id, Kind::store, Order::release));
+  } else if (machine->exited) {
+    learn(&Lessons::orders_exit);
+  }
   return 0;
 }
 
@@ -168,6 +205,7 @@ EXPORTED ssize_t write(int file, const void* bytes, std::size_t size) {
 // Threads often go on using main's variables after it returns, so the exit must not overwrite them.
 void* run_main(void* function) {
   const auto& main = *static_cast<const MainFunction*>(function);
+  on_exit(catch_exit, nullptr);
   // A leak's report needs to see the block being allocated.
   if (machine->options.leaks) leave_prologue(0);
   const int status = main.call(main.argument);

@@ -1,20 +1,14 @@
 // The C library's functions that read and write the program's memory, and libatomic's.
 #include <algorithm>
-#include <climits>
-#include <cstdarg>
+#include <cctype>
 #include <cstdio>
+#include <cwchar>
 
-#include "runtime/interpose/interpose.hpp"
+#include "runtime/interpose/watched.hpp"
 
 namespace seriatim::runtime {
 
 namespace {
-
-std::size_t length_of(const char* text, std::size_t most = SIZE_MAX) { return strnlen(text, most); }
-// With the terminator, if that is within reach.
-std::size_t extent_of(const char* text, std::size_t most = SIZE_MAX) {
-  return std::min(length_of(text, most) + 1, most);
-}
 
 void note_copy(void* to, const void* from, std::size_t size, Address caller) {
   note_read(from, size, caller);
@@ -38,15 +32,25 @@ void note_search(const char* from, int byte, std::size_t size, Address caller) {
   note_read(from, std::min(passed + 1, size), caller);
 }
 
-// How much is written is known only afterwards, when it is too late to see whether it changed.
-int print_into(char* to, std::size_t size, const char* format, va_list arguments, Address caller) {
-  const int length = REAL_AS(int (*)(char*, std::size_t, const char*, va_list), "vsnprintf")(
-      to, size, format, arguments);
-  if (length >= 0 && is_program(caller)) {
-    note_write(to, std::min<std::size_t>(length + 1, size), caller);
-    if (!stack_of(running->id).contains(address_of(to))) note_effect();
-  }
-  return length;
+// Up to and with the byte at which a search of a text stopped, or else all of it.
+void note_text_up_to(const char* text, const char* stop, Address caller) {
+  stop != nullptr ? note_read(text, stop - text + 1, caller) : note_text(text, caller);
+}
+
+void note_caseless_comparison(const char* left, const char* right, std::size_t most,
+                              Address caller) {
+  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
+  std::size_t same = 0;
+  while (same < most && lower(left[same]) == lower(right[same]) && left[same] != 0) ++same;
+  note_comparison(left, right, std::min(same + 1, most), caller);
+}
+
+// A token is cut from its text with a terminator, and `rest` moves past it.
+void note_token(char* token, char** rest, Address caller) {
+  note_change(rest, sizeof *rest, caller);
+  if (token == nullptr) return;
+  note_text(token, caller);
+  if (char* end = token + length_of(token); *rest > end) note_change(end, 1, caller);
 }
 
 char* duplicate(const char* text, std::size_t length, Address caller) {
@@ -107,14 +111,6 @@ class WideAtomic {
 
 }  // namespace
 
-// Notes what a function touches, then calls it. The name is set apart because C++ overloads some.
-#define WATCHED(Result, name, parameters, arguments, noting)       \
-  EXPORTED Result watched_##name parameters asm(#name);            \
-  Result watched_##name parameters {                               \
-    if (const Address caller = CALLER; is_program(caller)) noting; \
-    return REAL_AS(Result(*) parameters, #name) arguments;         \
-  }
-
 WATCHED(void*, memcpy, (void* to, const void* from, std::size_t size), (to, from, size),
         note_copy(to, from, size, caller))
 WATCHED(void*, memmove, (void* to, const void* from, std::size_t size), (to, from, size),
@@ -125,10 +121,9 @@ WATCHED(int, memcmp, (const void* left, const void* right, std::size_t size), (l
         note_comparison(left, right, size, caller))
 WATCHED(int, bcmp, (const void* left, const void* right, std::size_t size), (left, right, size),
         note_comparison(left, right, size, caller))
-WATCHED(std::size_t, strlen, (const char* text), (text), note_read(text, extent_of(text), caller))
-WATCHED(int, puts, (const char* text), (text), note_read(text, extent_of(text), caller))
-WATCHED(int, fputs, (const char* text, std::FILE* stream), (text, stream),
-        note_read(text, extent_of(text), caller))
+WATCHED(std::size_t, strlen, (const char* text), (text), note_text(text, caller))
+WATCHED(int, puts, (const char* text), (text), note_text(text, caller))
+WATCHED(int, fputs, (const char* text, std::FILE* stream), (text, stream), note_text(text, caller))
 WATCHED(std::size_t, fwrite,
         (const void* from, std::size_t size, std::size_t count, std::FILE* stream),
         (from, size, count, stream), note_read(from, size* count, caller))
@@ -155,31 +150,53 @@ WATCHED(char*, strcat, (char* to, const char* from), (to, from),
         note_copy(to + length_of(to), from, extent_of(from), caller))
 WATCHED(char*, strncpy, (char* to, const char* from, std::size_t size), (to, from, size),
         (note_read(from, extent_of(from, size), caller), note_write(to, size, caller)))
+WATCHED(void*, mempcpy, (void* to, const void* from, std::size_t size), (to, from, size),
+        note_copy(to, from, size, caller))
+WATCHED(void, bcopy, (const void* from, void* to, std::size_t size), (from, to, size),
+        note_copy(to, from, size, caller))
+WATCHED(void, bzero, (void* to, std::size_t size), (to, size), note_write(to, size, caller))
+WATCHED(void, explicit_bzero, (void* to, std::size_t size), (to, size),
+        note_write(to, size, caller))
+WATCHED(std::size_t, strnlen, (const char* text, std::size_t most), (text, most),
+        note_text(text, caller, most))
+WATCHED(char*, strrchr, (const char* text, int byte), (text, byte), note_text(text, caller))
+WATCHED(void, perror, (const char* text), (text), note_text(text, caller))
+WATCHED(int, strcasecmp, (const char* left, const char* right), (left, right),
+        note_caseless_comparison(left, right, SIZE_MAX, caller))
+WATCHED(int, strncasecmp, (const char* left, const char* right, std::size_t most),
+        (left, right, most), note_caseless_comparison(left, right, most, caller))
+WATCHED(void, qsort_r,
+        (void* items, std::size_t count, std::size_t size, void* compare, void* context),
+        (items, count, size, compare, context), note_write(items, count* size, caller))
+WATCHED(void*, wmemcpy, (void* to, const void* from, std::size_t count), (to, from, count),
+        note_copy(to, from, count * sizeof(wchar_t), caller))
+WATCHED(void*, wmemmove, (void* to, const void* from, std::size_t count), (to, from, count),
+        note_copy(to, from, count * sizeof(wchar_t), caller))
+WATCHED(void*, wmemset, (void* to, wchar_t letter, std::size_t count), (to, letter, count),
+        note_write(to, count * sizeof(wchar_t), caller))
+WATCHED(int, wmemcmp, (const void* left, const void* right, std::size_t count),
+        (left, right, count), note_comparison(left, right, count * sizeof(wchar_t), caller))
+WATCHED_AFTER(std::size_t, wcslen, (const wchar_t* text), (text),
+              note_read(text, (result + 1) * sizeof *text, caller))
+WATCHED_AFTER(char*, strstr, (const char* text, const char* part), (text, part),
+              (note_text(text, caller,
+                         result != nullptr ? result - text + length_of(part) : SIZE_MAX),
+               note_text(part, caller)))
+WATCHED_AFTER(char*, strpbrk, (const char* text, const char* set), (text, set),
+              (note_text_up_to(text, result, caller), note_text(set, caller)))
+WATCHED_AFTER(std::size_t, strspn, (const char* text, const char* set), (text, set),
+              (note_text_up_to(text, text + result, caller), note_text(set, caller)))
+WATCHED_AFTER(std::size_t, strcspn, (const char* text, const char* set), (text, set),
+              (note_text_up_to(text, text + result, caller), note_text(set, caller)))
+WATCHED_AFTER(char*, strtok_r, (char* text, const char* set, char** rest), (text, set, rest),
+              note_token(result, rest, caller))
+WATCHED_AFTER(char*, strsep, (char** rest, const char* set), (rest, set),
+              note_token(result, rest, caller))
 
 // Newer versions of clang call these instead.
 EXPORTED void* __tsan_memcpy(void*, const void*, std::size_t) __attribute__((alias("memcpy")));
 EXPORTED void* __tsan_memmove(void*, const void*, std::size_t) __attribute__((alias("memmove")));
 EXPORTED void* __tsan_memset(void*, int, std::size_t) __attribute__((alias("memset")));
-
-EXPORTED int vsnprintf(char* to, std::size_t size, const char* format, va_list arguments) noexcept {
-  return print_into(to, size, format, arguments, CALLER);
-}
-
-EXPORTED int snprintf(char* to, std::size_t size, const char* format, ...) noexcept {
-  va_list arguments;
-  va_start(arguments, format);
-  const int length = print_into(to, size, format, arguments, CALLER);
-  va_end(arguments);
-  return length;
-}
-
-EXPORTED int sprintf(char* to, const char* format, ...) noexcept {
-  va_list arguments;
-  va_start(arguments, format);
-  const int length = print_into(to, INT_MAX, format, arguments, CALLER);
-  va_end(arguments);
-  return length;
-}
 
 // These allocate for the program, so what they return must be in its heap.
 EXPORTED char* strdup(const char* text) noexcept {

@@ -82,6 +82,7 @@ EXPORTED int pthread_create(pthread_t* handle, const pthread_attr_t* attributes,
   if (running == nullptr) return REAL(pthread_create)(handle, attributes, body, argument);
   int state = PTHREAD_CREATE_JOINABLE;
   if (attributes != nullptr) pthread_attr_getdetachstate(attributes, &state);
+  note_write(handle, sizeof *handle, CALLER);
   const ThreadId child = spawn(body, argument, 0, CALLER);
   summary_of(child).is_claimed = state == PTHREAD_CREATE_DETACHED;
   *handle = machine->handle_of(child);
@@ -92,6 +93,7 @@ EXPORTED int pthread_join(pthread_t handle, void** result) {
   if (running == nullptr) return REAL(pthread_join)(handle, result);
   if (handle == machine->handle_of(running->id)) return EDEADLK;
   const ThreadId thread = claim(handle);
+  running->joining_frame = address_of(__builtin_frame_address(0));
   await_end(thread, CALLER);
   if (result != nullptr) {
     note_write(result, sizeof *result, CALLER);

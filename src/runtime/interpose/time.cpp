@@ -1,6 +1,7 @@
 // Virtual time. Each thread has a clock, which sleeps and timeouts move on. A reading is later than
 // every reading that happens before it, and depends on nothing else, so the schedule stays free.
-// Where it matters that a thread may be held up, the search chooses a delay; see session/delays.cpp.
+// Where it matters that a thread may be held up, the search chooses a delay; see
+// session/delays.cpp.
 #include <sched.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -45,7 +46,8 @@ std::int64_t advance_to(std::int64_t time) {
   for (ThreadSet rest = machine->graph.threads(); rest != 0; rest = without_first(rest)) {
     const ThreadId other = first_of(rest);
     std::uint32_t at = shared.threads[other].known_time;
-    while (at != 0 && !machine->has_seen(thread.id, other, times[at].epoch)) at = times[at].previous;
+    while (at != 0 && !machine->has_seen(thread.id, other, times[at].epoch))
+      at = times[at].previous;
     thread.clock = std::max(thread.clock, times[at].time);
   }
   // Within an epoch only the last time matters, and within a step no checkpoint needs the others.
@@ -94,6 +96,7 @@ struct Holdup {
                         thread.readings++,
                         machine->graph.last(thread.id),
                         thread.id,
+                        machine->shared.threads[thread.id].known_time == 0,
                         deadline != 0,
                         std::max<std::int64_t>(deadline - advance_to(0), 0)};
   machine->readings.resize(machine->shared.readings);
@@ -158,13 +161,23 @@ bool can_expire(const timespec* deadline) {
   return nanoseconds_of(*deadline) < clock_start + clock_span;
 }
 
+bool is_malformed(const timespec* deadline) {
+  if (deadline == nullptr || (deadline->tv_nsec >= 0 && deadline->tv_nsec < one_second))
+    return false;
+  // The program may try again and again.
+  count_poll();
+  return true;
+}
+
 void time_out(const timespec& deadline) {
   note_fraction(deadline);
   advance_to(nanoseconds_of(deadline));
   wipe_stack();
 }
 
-void note_timed_wait(const timespec& deadline) { running->last_deadline = nanoseconds_of(deadline); }
+void note_timed_wait(const timespec& deadline) {
+  running->last_deadline = nanoseconds_of(deadline);
+}
 
 timespec deadline_after(const timespec& duration) {
   return timespec_of(advance_to(0) + nanoseconds_of(duration));

@@ -75,6 +75,7 @@ unsigned notify(const void* object, bool all, Order order, Address pc,
 }
 
 int wait(pthread_cond_t* condition, pthread_mutex_t* mutex, const timespec* deadline, Address pc) {
+  if (is_malformed(deadline)) return EINVAL;
   note_read(condition, 1, pc);
   const Waking waking = choose_waking(condition, deadline, pc);
   if (waking == Waking::notified) enqueue(condition, Order::relaxed, pc);

@@ -77,7 +77,8 @@ bool Machine::check_lifetime(Thread& thread, const PlainAccess& access) {
       owner != thread.id && slots_area.contains(address) && stack_of(owner).contains(address);
   if (is_borrowed && thread.id != observer) shared.with_shared_stack |= only(owner);
   // The main thread's stack is kept, since programs often return from main while threads use it.
-  const bool stack_is_gone = is_borrowed && owner != 0 && !(live & only(owner));
+  const bool stack_is_gone =
+      is_borrowed && ((live & only(owner)) ? address < thread_of(owner).frames_begin : owner != 0);
   const FreedRange* freed = shared.freed_ranges == 0 ? nullptr : freed_range_at(address);
   if (access.word != Heap::poison && !stack_is_gone && freed == nullptr) [[likely]]
     return true;
@@ -106,10 +107,9 @@ bool Machine::check_lifetime(Thread& thread, const PlainAccess& access) {
   return false;
 }
 
-// The end of a thread frees its stack.
-void Machine::check_stack_is_unused(Thread& thread) {
-  const Range stack = stack_of(thread.id);
-  check_access(thread, {stack.begin, 0, 0, stack.size(), PlainAccess::Kind::free});
+// A return frees a part of a thread's stack, and the thread's end frees all of it.
+void Machine::check_stack_is_unused(Thread& thread, Range part) {
+  check_access(thread, {part.begin, 0, 0, part.size(), PlainAccess::Kind::free});
 }
 
 bool Machine::report_race(Thread& thread, Range bytes, const Party& access, const Party& earlier) {

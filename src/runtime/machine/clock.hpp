@@ -17,7 +17,8 @@ inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second + one_sec
 inline constexpr std::int64_t clock_leap = 864'000 * one_second;
 inline constexpr std::int64_t clock_span = 200'000'000 * one_second;
 
-// What a thread has let the others know of the time. Each thread's form a chain, which ends at zero.
+// What a thread has let the others know of the time. Each thread's form a chain, which ends at
+// zero.
 struct KnownTime {
   std::int64_t time;
   std::uint32_t previous;
@@ -31,6 +32,7 @@ struct Reading {
   std::uint32_t number;  // Among those of its thread.
   Position after;        // The thread's last event.
   ThreadId thread;
+  bool is_origin;  // Its thread has had nothing to do with time before.
   // Such a wait also ends late in another execution, which stands for a delay of this length.
   bool follows_timed_wait;
   std::int64_t covered_delay;

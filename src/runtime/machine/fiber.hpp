@@ -40,12 +40,15 @@ struct Thread {
   // A spawn's function and its argument. For a compare-exchange, where to put an unexpected value;
   // without that, it returns what it found instead of whether it succeeded.
   Address arguments[2];
+  Address frames_begin;      // Below this, its functions had returned when it was last suspended.
+  Address joining_frame;     // If set, what lies below is the runtime's and not the program's.
   std::uint64_t held_locks;  // A sum of hashes.
   Callback* exit_handlers;
   Callback* specific_values;
   std::int64_t clock;  // In nanoseconds.
-  std::int64_t last_deadline;  // Of a wait that may have ended late, until the next reading; or zero.
-  std::uint32_t fractions[4];   // The nanoseconds of its latest readings and deadlines.
+  std::int64_t
+      last_deadline;  // Of a wait that may have ended late, until the next reading; or zero.
+  std::uint32_t fractions[4];  // The nanoseconds of its latest readings and deadlines.
   std::uint32_t readings;
   int saved_errno;
   std::uint32_t random_state;

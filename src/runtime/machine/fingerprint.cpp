@@ -4,24 +4,34 @@
 #include <span>
 
 #include "runtime/machine/machine.hpp"
+#include "runtime/machine/modules.hpp"
 
 namespace seriatim::runtime {
 
 namespace {
 
 // Sums a strong mix of each pair of words and its place, so that pairs do not wait for one another.
+// There are two sums, with keys of their own: a large search compares enough states for 64 bits to
+// collide one day.
 class Hash {
  public:
   void add(std::uint64_t first, std::uint64_t second) {
-    const Value product = Value{first ^ key_} * (second ^ std::rotl(key_, 29) ^ 0xe7037ed1a0b428db);
-    sum_ += static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+    const std::uint64_t other_key = std::rotl(key_, 29) ^ 0xe7037ed1a0b428db;
+    low_ += fold(first ^ key_, second ^ other_key);
+    high_ += fold(first + other_key, second + key_);
     key_ += 0x9e3779b97f4a7c15;
   }
-  std::uint64_t value() const { return sum_ | 1; }
+  Value value() const { return Value{high_} << 64 | low_ | 1; }
 
  private:
+  static std::uint64_t fold(std::uint64_t first, std::uint64_t second) {
+    const Value product = Value{first} * second;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  }
+
   std::uint64_t key_ = 0xa0761d6478bd642f;
-  std::uint64_t sum_ = 0;
+  std::uint64_t low_ = 0;
+  std::uint64_t high_ = 0;
 };
 
 // Blanks readings of the virtual clock, which differ in each iteration of a loop that polls with a
@@ -33,7 +43,8 @@ class TimeFilter {
 
   std::uint64_t operator()(std::uint64_t word) {
     // A small number is more likely a counter. The clock starts far from those fractions.
-    const bool is_fraction = word >= 100'000 && word < one_second && (after_seconds_ || std::ranges::count(fractions_, word) != 0);
+    const bool is_fraction = word >= 100'000 && word < one_second &&
+                             (after_seconds_ || std::ranges::count(fractions_, word) != 0);
     after_seconds_ = is_time(word, one_second);
     const bool blank = is_fraction || after_seconds_ || is_time(word, 1) || is_time(word, 1'000) ||
                        is_time(word, 1'000'000);
@@ -65,7 +76,7 @@ void add_stack(Hash& hash, const Thread& thread, const DeadState& dead, auto fil
   }
 }
 
-std::uint64_t hash_of(const Thread& thread, Liveness& liveness, unsigned leaps, auto filter) {
+Value hash_of(const Thread& thread, Liveness& liveness, std::uint64_t more, auto filter) {
   const Operation& operation = thread.operation;
   const Address return_address = pointer_to<Address>(thread.stack_pointer)[saved_registers];
   DeadState dead = liveness.after_call(return_address);
@@ -73,28 +84,34 @@ std::uint64_t hash_of(const Thread& thread, Liveness& liveness, unsigned leaps, 
   if (operation.role != Role::atomic || thread.held_locks != 0) dead.stack = 0;
 
   Hash hash;
-  hash.add(return_address, thread.held_locks + leaps);
-  for (const Value value : {operation.operand, operation.expected}) hash.add(value, value >> 64);
+  hash.add(return_address, thread.held_locks + more);
+  hash.add(operation.operand, operation.expected);
+  if (operation.size == sizeof(Value)) hash.add(operation.operand >> 64, operation.expected >> 64);
   add_stack(hash, thread, dead, filter);
   return hash.value();
 }
 
 }  // namespace
 
-Fingerprint Machine::fingerprint(ThreadId id) {
-  if (fingerprint_steps_ == steps_ && fingerprint_thread_ == id) return known_fingerprint_;
+void Machine::take_fingerprint(ThreadId id, Fingerprint& into) {
+  if (fingerprint_steps_ == steps_ && fingerprint_thread_ == id) {
+    into = known_fingerprint_;
+    return;
+  }
   const Thread& thread = thread_of(id);
-  const std::uint64_t exact =
-      hash_of(thread, liveness, thread.leaps, [](std::uint64_t word) { return word; });
+  // The C library writes `errno` unseen.
+  const auto error = *pointer_to<std::uint16_t>(thread_pointers_[id] + modules.errno_offset);
+  const std::uint64_t more = std::uint64_t{thread.leaps} << 16 | error;
+  const Value exact = hash_of(thread, liveness, more, [](std::uint64_t word) { return word; });
   // A time that a leap leaves behind does not follow the clock, and counts like any other number.
-  const std::uint64_t timeless =
-      thread.uses_clock ? hash_of(thread, liveness, thread.leaps,
+  const Value timeless =
+      thread.uses_clock ? hash_of(thread, liveness, more,
                                   TimeFilter(thread, thread.clock - clock_leap / 2, clock_leap))
                         : exact;
   fingerprint_steps_ = steps_;
   fingerprint_thread_ = id;
-  known_fingerprint_ = {exact, timeless};
-  return {exact, timeless};
+  into.exact = known_fingerprint_.exact = exact;
+  into.timeless = known_fingerprint_.timeless = timeless;
 }
 
 std::uint64_t Machine::shape(ThreadId id) {

@@ -182,8 +182,14 @@ bool Machine::needs_resuming(Thread& thread) {
   thread.operation.traits |= std::exchange(thread.history, 0);
   if (thread.operation.kind == Kind::finished) {
     live &= ~only(thread.id);
-    if (thread.id != 0 && shares_stack(thread.id)) check_stack_is_unused(thread);
+    if (thread.id != 0 && shares_stack(thread.id))
+      check_stack_is_unused(thread, stack_of(thread.id));
+    return false;
   }
+  const Address begin = std::max(thread.stack_pointer, std::exchange(thread.joining_frame, 0));
+  const Address before = std::exchange(thread.frames_begin, begin);
+  if (before < begin && before != 0 && shares_stack(thread.id) && !direct_)
+    check_stack_is_unused(thread, {before, begin});
   return false;
 }
 
@@ -195,9 +201,8 @@ inline Value Machine::reply(Thread& thread, Value found, unsigned variant) {
       return found ^ operation.written(found, variant);
     }
     if (changes_lock(operation.role) && operation.writes(found, variant)) {
-      const bool takes = operation.role == Role::lock || operation.role == Role::lock_shared;
       const std::uint64_t hash = (operation.address ^ operation.address >> 17) * 0x9e3779b97f4a7c15;
-      thread.held_locks += takes ? hash ^ hash >> 29 : -(hash ^ hash >> 29);
+      thread.held_locks += takes_lock(operation.role) ? hash ^ hash >> 29 : -(hash ^ hash >> 29);
     }
     return operation.kind == Kind::store ? 0 : found;
   }

@@ -23,8 +23,8 @@ struct ThreadSummary {
   void* value;  // Its argument, then its result.
   HeapUse heap;
   std::uint32_t written_from;  // A sum of the instructions that wrote outside its stack.
-  std::uint32_t known_time;  // The latest.
-  bool is_claimed;  // Joined or detached.
+  std::uint32_t known_time;    // The latest.
+  bool is_claimed;             // Joined or detached.
 };
 
 // The runtime's part of the program's state. Its logs only grow, so their lengths are enough.
@@ -90,7 +90,7 @@ class Machine final : public Program {
   }
   LocationId locate(ThreadId thread) override;
   void perform(const Event& event) override;
-  Fingerprint fingerprint(ThreadId thread) override;
+  void take_fingerprint(ThreadId thread, Fingerprint& into) override;
   std::uint64_t shape(ThreadId thread) override;
   bool shares_stack(ThreadId thread) const override {
     return (shared.with_shared_stack & only(thread)) != 0;
@@ -180,7 +180,7 @@ class Machine final : public Program {
   bool handle_single_access(Thread& thread);
   void perform_racy(Thread& thread, const Event& event);
   LocationId relocate(Thread& thread, Value in_memory, bool same_shape);
-  void check_stack_is_unused(Thread& thread);
+  void check_stack_is_unused(Thread& thread, Range part);
 
   static void on_fault(int signal, siginfo_t* info, void* context);
   static void on_tick(int signal);

@@ -5,8 +5,8 @@
 // reading's site, and the search starts again.
 //
 // The longest delay crosses every deadline, and is tried in every execution. Shorter ones find what
-// happens only between two deadlines, and several at once what needs more than one. They cost far more, so once a search has grown large they are
-// tried only in executions that break new ground.
+// happens only between two deadlines, and several at once what needs more than one. They cost far
+// more, so once a search has grown large they are tried only in executions that break new ground.
 #include "runtime/session/delays.hpp"
 
 #include <algorithm>
@@ -31,6 +31,9 @@ const std::vector<std::int64_t>& ladder() {
       for (const int factor : {1, 2, 3, 5}) made.push_back(factor * unit);
     }
     made.push_back(clock_leap);
+    // And one that ends just before a second does, where sums of nanoseconds carry.
+    made.push_back(one_second - clock_start % one_second - 10'000);
+    std::ranges::sort(made);
     return made;
   }();
   return delays;
@@ -50,6 +53,10 @@ void DelayFinder::examine() {
   readings_.assign(machine_.readings.begin(), machine_.readings.begin() + machine_.shared.readings);
 
   untried_ = readings_;
+  unsigned clocks = 0;
+  for (ThreadSet rest = machine_.graph.threads(); rest != 0; rest = without_first(rest))
+    clocks += machine_.shared.threads[first_of(rest)].known_time != 0;
+  has_one_clock_ = clocks == 1;
   covered_ = {course};
 
   const bool is_exhaustive = !machine_.options.samples && !machine_.options.preemptions;
@@ -81,7 +88,8 @@ bool DelayFinder::note_new_ground() {
 DelayFinder::Course DelayFinder::course_so_far() {
   const Graph& graph = machine_.graph;
   Course course = graph.size();
-  for (ThreadSet rest = graph.threads(); rest != 0 && !machine_.failed; rest = without_first(rest)) {
+  for (ThreadSet rest = graph.threads(); rest != 0 && !machine_.failed;
+       rest = without_first(rest)) {
     course = mix(course, place_of(machine_.next(first_of(rest))));
   }
   for (Position at = 1; at <= graph.size(); ++at) course = mix(course, graph[at].writes);
@@ -94,9 +102,10 @@ DelayFinder::Course DelayFinder::retrace(TrialDelays delays) {
   if (Machine::stop_requested) return failure_course;
   Execution& execution = search_.execution();
   // Checkpoints are all of the execution itself, whose readings they have in the same order.
-  const std::size_t first = std::ranges::find_if(readings_, [&](const Reading& reading) {
-    return delays(reading).has_value();
-  }) - readings_.begin();
+  const std::size_t first =
+      std::ranges::find_if(readings_,
+                           [&](const Reading& reading) { return delays(reading).has_value(); }) -
+      readings_.begin();
   execution.rewind(machine_.graph.size());
   while (machine_.shared.readings > first) execution.rewind(machine_.graph.size() - 1);
   const Position start = machine_.graph.size();
@@ -110,7 +119,8 @@ DelayFinder::Course DelayFinder::retrace(TrialDelays delays) {
 
 DelayFinder::Trial DelayFinder::try_delay(const Reading& reading, std::int64_t delay) {
   Trial trial{delay, retrace([&](const Reading& other) {
-                const bool is_same = other.thread == reading.thread && other.number == reading.number;
+                const bool is_same =
+                    other.thread == reading.thread && other.number == reading.number;
                 return is_same ? std::optional(delay) : std::nullopt;
               })};
   for (ThreadSet rest = machine_.graph.threads(); rest != 0; rest = without_first(rest))
@@ -139,8 +149,8 @@ std::vector<std::uint64_t> DelayFinder::sites_without_delays() const {
 }
 
 // Whether no other choice at any one reading takes the course that has just been run. A short delay
-// that ends a loop some iterations later is covered by a long one in that iteration, so the readings
-// just before the end of the run are tried first.
+// that ends a loop some iterations later is covered by a long one in that iteration, so the
+// readings just before the end of the run are tried first.
 bool DelayFinder::is_new(Course course) {
   const Position end = machine_.graph.size();
   while (!covered_.contains(course) && !untried_.empty()) {
@@ -151,7 +161,8 @@ bool DelayFinder::is_new(Course course) {
     untried_.erase(nearest);
     const unsigned choices = delay_choices(reading.site, machine_.lessons);
     for (unsigned choice = 0; choices > 1 && choice < choices; ++choice)
-      covered_.insert(try_delay(reading, chosen_delay(reading.site, choice, machine_.lessons)).course);
+      covered_.insert(
+          try_delay(reading, chosen_delay(reading.site, choice, machine_.lessons)).course);
     if (reading.covered_delay == 0) continue;
     // That execution is only nearly the same, so a failure is not left to it.
     const Course late = try_delay(reading, reading.covered_delay).course;
@@ -208,8 +219,10 @@ std::optional<std::int64_t> DelayFinder::new_delay_at(const Reading& reading, bo
 std::vector<Delay> DelayFinder::find_lessons(bool thoroughly) {
   // The reading that a deadline is compared with comes after those that only push it over.
   for (const Reading& reading : std::views::reverse(readings_)) {
-    const bool may_be_late = reading.follows_timed_wait || std::ranges::count(machine_.lessons.delays, Delay{reading.site, clock_leap});
-    if (may_be_late && !thoroughly) continue;
+    const bool may_be_late =
+        reading.follows_timed_wait ||
+        std::ranges::count(machine_.lessons.delays, Delay{reading.site, clock_leap});
+    if (!thoroughly && (may_be_late || (reading.is_origin && has_one_clock_))) continue;
     if (const auto delay = new_delay_at(reading, thoroughly)) return {{reading.site, *delay}};
   }
   if (!thoroughly) return {};

@@ -35,7 +35,8 @@ class DelayFinder {
   std::vector<std::uint64_t> sites_without_delays() const;
   bool is_new(Course course);
   bool is_amid_many(const Reading& reading) const;
-  std::optional<std::int64_t> new_delay_between(const Reading& reading, Trial shorter, Trial longer);
+  std::optional<std::int64_t> new_delay_between(const Reading& reading, Trial shorter,
+                                                Trial longer);
   std::optional<std::int64_t> new_delay_at(const Reading& reading, bool thoroughly);
   std::vector<Delay> find_lessons(bool thoroughly);
   void teach(const std::vector<Delay>& lessons);
@@ -48,8 +49,9 @@ class DelayFinder {
   // Of the execution in hand.
   std::vector<Footprint> footprints_;
   std::vector<Reading> readings_;
+  bool has_one_clock_ = false;  // Then a delay before the first reading only shifts all times.
   std::unordered_set<Course> covered_;  // Those that the search takes as it is.
-  std::vector<Reading> untried_;  // Whose other choices are not yet among those.
+  std::vector<Reading> untried_;        // Whose other choices are not yet among those.
 };
 
 }  // namespace seriatim::runtime

@@ -89,7 +89,8 @@ CASE(lease_runs_out_while_it_is_used) {
     } else {
       expiry = now + 30s;
     }
-    assert(++holders == 1);
+    const int others = holders++;
+    assert(others == 0);
     --holders;
   };
   together({hold, hold});
@@ -170,6 +171,19 @@ CASE(timed_waits_in_posix) {
               }
               pthread_mutex_unlock(&mutex);
             }});
+}
+
+// expect: violated assertion
+CASE(deadline_whose_nanoseconds_overflow) {
+  together({[] {
+    pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_cond_t never = PTHREAD_COND_INITIALIZER;
+    timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += 1'000'000;
+    pthread_mutex_lock(&mutex);
+    assert(pthread_cond_timedwait(&never, &mutex, &deadline) != EINVAL);
+  }});
 }
 
 // expect: holds; executions 1

@@ -1,4 +1,5 @@
 // Each kind of finding, and what must not be mistaken for one.
+#include <err.h>
 #include <unistd.h>
 #include <x86intrin.h>
 
@@ -122,6 +123,16 @@ CASE(stack_of_an_ended_thread) {
             }});
 }
 
+static void* read_first(void* values) { return static_cast<void**>(values)[0]; }
+[[gnu::noinline]] static pthread_t start_with_a_local() {
+  void* values[8] = {};
+  pthread_t thread;
+  pthread_create(&thread, nullptr, read_first, values);
+  return thread;
+}
+// expect: violated use-after-free; says whose function may have returned
+CASE(local_of_a_function_that_has_returned) { pthread_join(start_with_a_local(), nullptr); }
+
 // expect: violated double-free
 CASE(freed_twice) {
   std::atomic<int*> shared{new int(1)};
@@ -189,6 +200,33 @@ CASE(thread_blocked_at_exit) {
 CASE(thread_uses_a_destroyed_static) {
   static const std::string text(100, 'x');
   std::thread([] { putchar(text[50]); }).detach();
+}
+
+// expect: violated
+CASE(static_made_as_main_returns) {
+  std::thread([] {
+    static const std::string text(100, 'x');
+    putchar(text[50]);
+  }).detach();
+}
+
+// expect: holds
+CASE(static_made_and_left_as_main_returns) {
+  std::thread([] { static const std::string text(100, 'x'); }).detach();
+}
+
+// expect: violated assertion; says with the status 4; says too late
+CASE(exit_from_inside_the_c_library) {
+  std::atomic<int> x{0};
+  together({[&] { x = 1; }, [&] { x == 1 ? void() : errx(4, "too late"); }});
+}
+
+// expect: holds; executions 6
+CASE(successful_exits_from_inside_the_c_library) {
+  static std::atomic<int> x{0};
+  for (int i = 0; i < 2; ++i) std::thread([] { ++x; }).detach();
+  ++x;
+  errx(0, "done");
 }
 
 // expect: unknown unsupported; says calls read

@@ -151,6 +151,33 @@ CASE(polling_under_a_mutex) {
             [&] { signal.set(); }});
 }
 
+// expect: violated livelock
+CASE(two_poll_by_trying_for_ever) {
+  Signal signal;
+  std::atomic<bool> is_early{true};
+  const auto poll = [&] {
+    for (bool ready = false; !ready;) {
+      if (!signal.mutex.try_lock()) continue;
+      ready = signal.ready;
+      signal.mutex.unlock();
+    }
+  };
+  together({poll, poll, [&] { is_early = false; }, [&] { is_early ? void() : signal.set(); }});
+}
+
+// A try that fails orders nothing, and can see a lock as held after the holder's later writes.
+// expect: holds; outcomes 00|01|10|11
+// expect --memory-model sc: holds; outcomes 00|01|11
+CASE(try_at_a_lock_that_has_been_released) {
+  std::mutex mutex;
+  std::atomic<bool> released{false};
+  together({[&] { mutex.lock(), mutex.unlock(), released.store(true, relaxed); },
+            [&] {
+              const bool seen = released.load(relaxed);
+              printf("%d%d", seen, std::unique_lock(mutex, std::try_to_lock).owns_lock());
+            }});
+}
+
 // expect: holds; outcomes 00|01|10|11
 CASE(tries_that_fail_because_of_polling) {
   std::mutex mutex;

@@ -74,6 +74,21 @@ CASE(spin_locks) {
   run(3, add_under_spin_lock);
 }
 
+static pthread_rwlock_t shared_lock;
+static void* read_twice_or_write(void* index) {
+  index == NULL ? pthread_rwlock_wrlock(&shared_lock) : pthread_rwlock_rdlock(&shared_lock);
+  if (index != NULL) pthread_rwlock_rdlock(&shared_lock), pthread_rwlock_unlock(&shared_lock);
+  pthread_rwlock_unlock(&shared_lock);
+  return NULL;
+}
+// expect: holds; executions 2
+CASE(reader_passes_a_waiting_writer) { run(2, read_twice_or_write); }
+// expect: violated deadlock
+CASE(reader_waits_behind_a_writer) {
+  shared_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
+  run(2, read_twice_or_write);
+}
+
 static pthread_barrier_t barrier;
 static void* pass_barrier(void* index) {
   if (index == NULL) total = 1;

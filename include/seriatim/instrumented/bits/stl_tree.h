@@ -24,6 +24,7 @@ _Rb_tree_node_base* _Rb_tree_rebalance_for_erase(_Rb_tree_node_base*, _Rb_tree_n
 inline void __watched_insert(const bool __left, _Rb_tree_node_base* __node,
                              _Rb_tree_node_base* __parent, _Rb_tree_node_base& __header) throw() {
   __seriatim_note_write(&__header, sizeof __header);
+  __seriatim_note_write(__parent, sizeof *__parent);
   _Rb_tree_insert_and_rebalance(__left, __node, __parent, __header);
 }
 
