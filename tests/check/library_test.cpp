@@ -1,4 +1,7 @@
 
+#include <numeric>
+
+#include "check/object.hpp"
 #include "seriatim/history_file.hpp"
 #include "seriatim/models.hpp"
 #include "support/support.hpp"
@@ -169,6 +172,40 @@ TEST(LongHistories, MayHingeOnAChoiceAtTheirStart) {
     history.push_back({.input = {"read"}, .output = last_seen, .call = 50'000, .ret = 50'001});
     EXPECT_EQ(name_of(check(Ticking(), history).verdict), last_seen < 3 ? "holds" : "violated");
   }
+}
+
+// Each element is dequeued at once, but for two near the end that change places.
+History<> long_reordered_queue(int elements) {
+  History<> history;
+  const auto add = [&](const Call& call, const Value& output) {
+    const Time now = 2 * std::ssize(history);
+    history.push_back({.input = call, .output = output, .call = now, .ret = now + 1});
+  };
+  for (int i = 0; i < elements; i += 2) {
+    const bool swapped = i == elements - 10;
+    for (const int value : {i, i + 1}) add({"enqueue", value}, {});
+    for (const int value : {i, i + 1}) add({"dequeue"}, value ^ static_cast<int>(swapped));
+  }
+  return history;
+}
+
+TEST(LongHistories, AreExplainedInAFewOperations) {
+  const CheckResult result = check(models::Queue(), long_reordered_queue(500'000));
+  EXPECT_EQ(result.explanations.at(0).operations.size(), 2U);
+  EXPECT_TRUE(contains(result.reason, "dequeue → 499991 (#999982) is out of order"));
+}
+
+// As when a limit stops the shrinking. Looking through the history for each would take hours.
+TEST(LongHistories, AreNarratedEvenFromAllTheirOperations) {
+  const History<> history = long_reordered_queue(500'000);
+  const AnyModel model = models::Queue();
+  const std::unique_ptr<detail::Subject> subject = model.bind(history);
+  std::vector<OperationIndex> all(history.size());
+  std::iota(all.begin(), all.end(), 0);
+  const checking::Task task = checking::make_task(*subject, all);
+  const auto name = [](OperationIndex op) { return std::to_string(op); };
+  EXPECT_TRUE(contains(subject->specialist()->open(all)->narrate({task, all, 999'982, name}),
+                       "999982 is out of order: 999980 finished before 999981 began"));
 }
 
 // The first 2 must go under the 0, so the pop must take the second, though that was called later.

@@ -19,7 +19,14 @@ class Narrator {
         story_(story),
         accesses_(std::span(collection.accesses).subspan(collection.preloaded)),
         culprit_(story.culprit),
-        is_stack_(collection.discipline == Discipline::newest) {}
+        is_stack_(collection.discipline == Discipline::newest),
+        removable_before_(collection.values) {
+    for (Index op = 0; op <= story.task.last[culprit_]; ++op) {
+      if (accesses_[op].action != Action::remove) continue;
+      Index& end = removable_before_[accesses_[op].value];
+      end = std::max(end, story.task.last[op] + 1);
+    }
+  }
 
   std::string narrate() const {
     if (accesses_[culprit_].action == Action::insert) return {};
@@ -67,8 +74,7 @@ class Narrator {
   // it.
   bool is_stuck(Index insertion) const {
     return story_.precedes(insertion, culprit_) &&
-           std::ranges::all_of(on(Action::remove, accesses_[insertion].value),
-                               [&](Index removal) { return story_.precedes(removal, insertion); });
+           removable_before_[accesses_[insertion].value] <= insertion;
   }
 
   std::string still_there(Index insertion) const {
@@ -143,6 +149,9 @@ class Narrator {
   std::span<const Collection::Access> accesses_;  // Without the preload.
   Index culprit_;
   bool is_stack_;
+  // By value: the point by which its removals are over, of those called before the culprit
+  // returned.
+  std::vector<Index> removable_before_;
 };
 
 }  // namespace

@@ -10,8 +10,10 @@
 namespace seriatim::checking {
 namespace {
 
-// Shrinking may cost this many steps, plus this multiple of what the verdict cost.
+// Shrinking may cost this many steps, plus this many passes over the task, plus this multiple of
+// what the verdict cost.
 constexpr std::uint64_t free_steps = 3'000'000;
+constexpr std::uint64_t free_passes = 50;
 constexpr std::uint64_t verdict_multiple = 3;
 // With some models, making operations optional only ever makes the search harder.
 constexpr int most_undecided_in_a_row = 4;
@@ -21,7 +23,8 @@ class Shrinker {
   Shrinker(const Violation& violation, Meter& meter)
       : violation_(violation),
         meter_(meter),
-        deadline_(free_steps + (1 + verdict_multiple) * meter.spent()),
+        deadline_(free_steps + free_passes * violation.task.size() +
+                  (1 + verdict_multiple) * meter.spent()),
         returns_(by_return(violation.task)),
         rank_(violation.task.size(), none) {
     // The task has lost the order of returns between two calls; the history has it.
@@ -41,14 +44,16 @@ class Shrinker {
 
   Shrunk run(const Decision& decision) {
     result_.core = returns_;
+    Shrunk first;
     try {
       // A monitor's core is confirmed, not trusted: it is only ever used to skip work.
       if (!decision.core.empty() && try_core(finished_of(decision.core))) minimise();
-      const Index culprit = result_.core.back();
+      first = result_;
       find_earliest(decision.stuck);
-      if (!result_.minimal || result_.core.back() != culprit) minimise();
+      if (!result_.minimal || result_.core.back() != first.core.back()) minimise();
     } catch (const Stopped&) {
-      // What has been reached is still a violation.
+      // What has been reached is still a violation, but a small one says more than an early one.
+      if (first.minimal && first.core.size() < result_.core.size()) return first;
     }
     return std::move(result_);
   }
