@@ -94,6 +94,22 @@ TEST_F(Prove, AssumedTerminationIsListed) {
          {"trusted: that `while (true)` comes to an end"});
 }
 
+TEST_F(Prove, AssumedFinitenessIsListed) {
+  constexpr const char* counts = "procedure P(s: [int]bool) { assert Set_Size(s) >= 0; }";
+  expect(prove(counts, {"--lib", "set_size", "--assume-termination"}), 0,
+         {"trusted: that each set whose size is taken is finite"});
+  expect(prove(counts, {"--lib", "set_size"}), 3, {"a set that may be infinite"});
+}
+
+TEST_F(Prove, WhatARootLosesWhileItWaitsIsNamedAndShown) {
+  const std::string down =
+      "var x: int := 1; procedure Down() atomic [assert x > 0; x := x - 1;]; { yield; x := x - 1; "
+      "}";
+  expect(prove(down), 1, {"other threads can break the gate", "the program is wrong", "thread 2"});
+  expect(prove(down + "procedure Main() requires x > 0; { call Down(); }"), 1,
+         {"other threads can break `x > 0`", "the program is wrong", "thread 2"});
+}
+
 TEST_F(Prove, TheCacheSurvivesEditsAndDamageAndRemembersNoFailure) {
   expect(prove(right, {"--no-cache"}), 0, {});
   EXPECT_FALSE(std::filesystem::exists(scratch / "cache"));

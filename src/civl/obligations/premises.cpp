@@ -61,29 +61,54 @@ Premise premise_of(Machine& machine, const Function& recursive) {
           machine.terms.all(samples)};
 }
 
-// That it can run and leave no permission in two places, even with those of its next run.
-Premise premise_of(Machine& machine, const Procedure& primitive, const Store& before,
-                   const Effect& effect) {
-  Permissions& permissions = machine.permissions;
-  State state = machine.start(before);
-  machine.perform(effect, state, primitive.name.span);
-  const Holdings given = permissions.of_parameters(primitive.outputs, effect.outputs, held_on_exit);
-  machine.assume(
-      state, permissions.disjoint(
-                 permissions.of_parameters(primitive.inputs, effect.inputs, held_on_exit) + given +
-                 permissions.of_globals(effect.after, effect.written)));
-  if (!given.empty()) {
-    const Effect next =
-        machine.effect_of(*primitive.action, machine.fresh(primitive.inputs), effect.after);
-    machine.assume(
-        state,
-        machine.terms.implies(
-            machine.terms.all({machine.gate_of(next), next.enabled}),
-            permissions.disjoint(
-                given, permissions.of_parameters(primitive.outputs, next.outputs, held_on_exit))));
+Holdings results_of(Machine& machine, const Procedure& primitive, const Effect& run) {
+  return machine.permissions.of_parameters(primitive.outputs, run.outputs, held_on_exit);
+}
+
+Term runs(Machine& machine, const Effect& effect) {
+  return machine.terms.all({machine.gate_of(effect), effect.enabled});
+}
+
+// The paths on which a value depends on none of the sources.
+Term is_fixed(smt::Terms& terms, Term value, const TermList& sources) {
+  if (value->op != smt::Op::ite) return terms.boolean(smt::occurring(sources, {value}).empty());
+  return terms.ite(value->arguments[0], is_fixed(terms, value->arguments[1], sources),
+                   is_fixed(terms, value->arguments[2], sources));
+}
+
+// A result such as `nil` or `None()`, for failure, would be in two threads' hands. Returns that the
+// next run's results are other permissions, if it can run.
+Term check_results(Machine& machine, Ledger& ledger, const Procedure& primitive,
+                   const Store& before, const Effect& first) {
+  smt::Terms& terms = machine.terms;
+  const Holdings earlier = results_of(machine, primitive, first);
+  if (earlier.empty()) return terms.boolean(true);
+  const Effect next =
+      machine.effect_of(*primitive.action, machine.fresh(primitive.inputs), first.after);
+  const Holdings later = results_of(machine, primitive, next);
+  TermList sources;
+  for (const TermList* some : {&first.inputs, &first.choices, &next.inputs, &next.choices})
+    sources.insert(sources.end(), some->begin(), some->end());
+  for (auto [global, value] : before.read_so_far()) sources.push_back(value);
+  TermList differ;
+  for (std::size_t i = 0; i < earlier.size(); ++i) {
+    differ.push_back(terms.implies(terms.all({is_fixed(terms, earlier[i].value, sources),
+                                              is_fixed(terms, later[i].value, sources)}),
+                                   machine.permissions.disjoint({earlier[i]}, {later[i]})));
   }
-  return {primitive.name.span, fmt::format("the specification of `{}`", primitive.name.text),
-          machine.paths.since(nullptr, state.facts)};
+  if (const Term goal = terms.all(differ); !goal->is_true()) {
+    const Facts* facts = machine.paths.add(nullptr, {runs(machine, first), runs(machine, next)});
+    if (Obligation* open = ledger.add(Check::invariant, primitive.name.span, facts, goal)) {
+      open->explain = [&primitive] {
+        return Explanation{
+            .where = primitive.name.span,
+            .message = fmt::format("`{}` can give two threads the same linear result",
+                                   primitive.name.text),
+            .notes = {"where it has nothing to hand out, leave the result unset"}};
+      };
+    }
+  }
+  return terms.implies(runs(machine, next), machine.permissions.disjoint(earlier, later));
 }
 
 // A choice or an ordinary global may be how it finds a permission that nobody holds. With neither,
@@ -97,10 +122,10 @@ void check_deposits(Machine& machine, Ledger& ledger, const Procedure& primitive
     used.insert(global);
     if (!machine.layout.is_linear(*global)) sources.push_back(value);
   }
-  const Term runs = machine.terms.all({machine.gate_of(effect), effect.enabled});
+  const Term can_run = runs(machine, effect);
   for (const Variable* global : effect.written) {
     if (!machine.layout.is_linear(*global) ||
-        !smt::occurring(sources, {effect.after[global], runs}).empty())
+        !smt::occurring(sources, {effect.after[global], can_run}).empty())
       continue;
     const Holdings deposited = permissions.of_globals(effect.after, VariableSet{global});
     const Holdings had = permissions.of_parameters(primitive.inputs, effect.inputs, held_on_entry) +
@@ -110,9 +135,8 @@ void check_deposits(Machine& machine, Ledger& ledger, const Procedure& primitive
     const Holdings elsewhere =
         permissions.of_parameters(primitive.inputs, effect.inputs, held_on_exit) +
         permissions.of_globals(effect.after, others);
-    ledger.start_group({primitive.action});
     Obligation* open = ledger.add(Check::invariant, primitive.name.span,
-                                  machine.paths.add(nullptr, {permissions.sound(had), runs}),
+                                  machine.paths.add(nullptr, {permissions.sound(had), can_run}),
                                   machine.terms.all({permissions.includes(had, deposited),
                                                      permissions.disjoint(deposited, elsewhere)}));
     if (!open) continue;
@@ -133,8 +157,21 @@ void check_primitive(Machine& machine, Proof& proof, const Procedure& primitive)
   const Store before = machine.encoder.any_store();
   const Effect effect =
       machine.effect_of(*primitive.action, machine.fresh(primitive.inputs), before);
+  proof.ledger.start_group({primitive.action});
   check_deposits(machine, proof.ledger, primitive, before, effect);
-  proof.premises.push_back(premise_of(machine, primitive, before, effect));
+
+  // The premise is that it can run, and leave no permission in two places.
+  Permissions& permissions = machine.permissions;
+  State state = machine.start(before);
+  machine.perform(effect, state, primitive.name.span);
+  machine.assume(state, permissions.disjoint(permissions.of_parameters(
+                                                 primitive.inputs, effect.inputs, held_on_exit) +
+                                             results_of(machine, primitive, effect) +
+                                             permissions.of_globals(effect.after, effect.written)));
+  machine.assume(state, check_results(machine, proof.ledger, primitive, before, effect));
+  proof.premises.push_back({primitive.name.span,
+                            fmt::format("the specification of `{}`", primitive.name.text),
+                            machine.paths.since(nullptr, state.facts)});
 }
 
 void add_axioms_and_definitions(Machine& machine, Proof& proof) {

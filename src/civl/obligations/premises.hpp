@@ -5,7 +5,7 @@
 // What is taken on trust, and so must at least not be contradictory.
 namespace seriatim::civl {
 
-// Of the paper's notation. What it puts in a linear global is proved where it can be.
+// Of the paper's notation. That it copies no permission is proved where it can be.
 void check_primitive(Machine& machine, Proof& proof, const Procedure& primitive);
 
 // Last of all: the axioms are tried on the terms that the obligations mention.
