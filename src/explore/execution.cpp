@@ -105,23 +105,35 @@ void Execution::take_footprints(const Path& path, std::vector<Footprint>& footpr
   footprints.resize(graph_.size());
   for (Position at = 1; at <= graph_.size(); ++at) {
     const Event& event = graph_[at];
-    footprints[at - 1] = {path[at - 1], place_of(event.operation), 0, event.leapt_from != 0};
+    footprints[at - 1] = {path[at - 1], place_of(event.operation), 0, event.leapt_from != 0,
+                          event.repeat_start != 0};
     if (event.previous != 0) footprints[event.previous - 1].next_place = place_of(event.operation);
     if (at == graph_.last(event.thread))
       footprints[at - 1].next_place = place_of(program_.next(event.thread));
   }
 }
 
-void Execution::retrace(std::span<const Footprint> footprints) {
+std::uint64_t Execution::retrace(std::span<const Footprint> footprints) {
+  std::uint64_t hidden = 0;
+  ThreadSet leapt = 0;  // Their states may hold times that were left behind.
   for (const Footprint& footprint : footprints.subspan(graph_.size())) {
     Step step = footprint.step;
     const Pending next = pending(step.thread);
     step.checksum = 0;
-    if (program_.failed || place_of(next.operation) != footprint.place || !fits(step, next)) return;
+    if (program_.failed || place_of(next.operation) != footprint.place || !fits(step, next)) break;
     program_.perform(graph_.push(step, next.operation, next.access.location));
-    if (program_.failed || place_of(program_.next(step.thread)) != footprint.next_place) return;
-    if (footprint.time_leaps) program_.let_time_pass(step.thread);
+    if (program_.failed || place_of(program_.next(step.thread)) != footprint.next_place) break;
+    Fingerprint state = {};
+    if (footprint.repeats && !(leapt & only(step.thread)))
+      program_.take_fingerprint(step.thread, state);
+    const bool has_effect = program_.next(step.thread).has(trait::after_effect);
+    hidden +=
+        static_cast<std::uint64_t>(state.timeless) + has_effect * footprint.place * graph_.size();
+    if (!footprint.time_leaps) continue;
+    program_.let_time_pass(step.thread);
+    leapt |= only(step.thread);
   }
+  return hidden;
 }
 
 bool Execution::is_hopeless() {

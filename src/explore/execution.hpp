@@ -32,6 +32,7 @@ struct Footprint {
   std::uint64_t place;
   std::uint64_t next_place;  // Of its thread's next operation.
   bool time_leaps;
+  bool repeats;  // Its thread came back to an earlier state.
 };
 
 // A hash of an operation, without the values that it handles.
@@ -79,8 +80,9 @@ class Execution {
   // Of the execution that has just ended, whose steps these are.
   void take_footprints(const Path& path, std::vector<Footprint>& footprints);
   // Goes on along an earlier run for as long as the program keeps to it, whatever values it now
-  // has. The graph is then good only for rewinding.
-  void retrace(std::span<const Footprint> footprints);
+  // has. The graph is then good only for rewinding. Returns a hash of what the steps do not show:
+  // which of them changed plain memory, and the state of each thread where it had repeated itself.
+  std::uint64_t retrace(std::span<const Footprint> footprints);
 
   // Whether the last step left its thread blocked on a read that no write will ever revisit.
   bool is_hopeless();

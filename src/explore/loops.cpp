@@ -116,12 +116,12 @@ bool spin_for_ever(const Graph& graph, Program& program, ThreadSet spinning) {
     return (spinning & only(thread)) && position >= graph[graph.last(thread)].spin_start;
   };
   bool for_ever = true;
-  std::vector<std::uintptr_t> released_locks;
+  std::vector<std::pair<std::uintptr_t, Value>> lock_states;
   for (ThreadSet rest = spinning; rest != 0; rest = without_first(rest)) {
     each_in_iteration(graph, first_of(rest), [&](Position position) {
       const Event& event = graph[position];
       if (event.writes && changes_lock(event.operation.role)) {
-        released_locks.push_back(event.operation.address);
+        lock_states.emplace_back(event.operation.address, event.operation.written(event.found, 0));
       }
       if (event.operation.kind == Kind::choice) {
         const Role role = event.operation.role;
@@ -137,9 +137,12 @@ bool spin_for_ever(const Graph& graph, Program& program, ThreadSet spinning) {
     if (!for_ever) return false;
   }
 
-  // A lock that a spinning thread takes and releases only seems to be held for good.
+  // A lock that a spinning thread takes and releases only seems to be held for good, unless it
+  // always keeps a share of it.
   const auto is_released = [&](const Operation& operation) {
-    return std::ranges::find(released_locks, operation.address) != released_locks.end();
+    return std::ranges::any_of(lock_states, [&](const auto& state) {
+      return state.first == operation.address && operation.writes(state.second, 0);
+    });
   };
   for (ThreadSet rest = program.live; rest != 0; rest = without_first(rest)) {
     const ThreadId thread = first_of(rest);

@@ -7,7 +7,7 @@
 
 #include <cerrno>
 
-#include "runtime/interpose/interpose.hpp"
+#include "runtime/interpose/watched.hpp"
 
 namespace seriatim::runtime {
 
@@ -206,13 +206,18 @@ EXPORTED int pthread_mutex_unlock(pthread_mutex_t* mutex) noexcept {
   return release(&data.__lock, 0, CALLER);
 }
 
-EXPORTED int pthread_mutex_init(pthread_mutex_t* mutex,
-                                const pthread_mutexattr_t* attributes) noexcept {
-  note_write(mutex, sizeof(int), CALLER);
-  return REAL(pthread_mutex_init)(mutex, attributes);
-}
+// Making or ending one of these must not race with its use.
+#define REMAKING(name, Type)                                                              \
+  WATCHED(int, name, (Type * object, void* second, void* third), (object, second, third), \
+          note_write(object, sizeof *object, caller))
+// clang-format off
+REMAKING(pthread_mutex_init, int) REMAKING(pthread_cond_init, char)
+REMAKING(pthread_rwlock_init, pthread_rwlock_t) REMAKING(pthread_rwlock_destroy, pthread_rwlock_t)
+REMAKING(pthread_spin_init, int) REMAKING(pthread_spin_destroy, int)
+REMAKING(sem_init, int) REMAKING(sem_destroy, int)
+    // clang-format on
 
-EXPORTED int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
+    EXPORTED int pthread_mutex_destroy(pthread_mutex_t* mutex) noexcept {
   if (running == nullptr) return REAL(pthread_mutex_destroy)(mutex);
   note_write(mutex, sizeof(int), CALLER);
   if (mutex->__data.__lock != 0) misuse("{thread} destroys a mutex that is locked");
@@ -245,11 +250,6 @@ EXPORTED int pthread_spin_trylock(pthread_spinlock_t* lock) noexcept {
 
 EXPORTED int pthread_spin_unlock(pthread_spinlock_t* lock) noexcept {
   return running != nullptr ? release(lock, 1, CALLER) : REAL(pthread_spin_unlock)(lock);
-}
-
-EXPORTED int sem_init(sem_t* semaphore, int is_shared, unsigned value) noexcept {
-  note_write(semaphore, sizeof value, CALLER);
-  return REAL(sem_init)(semaphore, is_shared, value);
 }
 
 EXPORTED int sem_post(sem_t* semaphore) noexcept {

@@ -140,6 +140,7 @@ EXPORTED int __cxa_thread_atexit_impl(void (*destructor)(void*), void* object, v
 
 EXPORTED int pthread_key_create(pthread_key_t* key, void (*destructor)(void*)) noexcept {
   if (running != nullptr) {
+    note_write(key, sizeof *key, CALLER);
     *key = first_own_key + new_identity();
     if (*key >= most_keys) unsupported("pthread_key_create so many times");
   } else if (const int error = REAL(pthread_key_create)(key, destructor)) {

@@ -185,6 +185,9 @@ EXPORTED int pthread_cond_broadcast(pthread_cond_t* condition) noexcept {
 EXPORTED int pthread_cond_destroy(pthread_cond_t* condition) noexcept {
   if (running == nullptr) return REAL(pthread_cond_destroy)(condition);
   note_write(condition, 1, CALLER);
+  // Unless that races, every use of the queue has happened. The C library would wait for ever.
+  if (machine->latest_value(virtual_word(address_of(condition)), sizeof(ThreadSet)) != 0)
+    misuse("{thread} destroys a condition variable that another thread waits on");
   return 0;
 }
 

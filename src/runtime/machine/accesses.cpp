@@ -190,6 +190,11 @@ void Machine::perform_racy(Thread& thread, const Event& event) {
   run(thread, 0);
 }
 
+Value Machine::latest_value(Address address, unsigned size) {
+  const auto location = shadow_.find_location(address, size);
+  return location ? graph.location(*location).writes.back().value : 0;
+}
+
 LocationId Machine::locate(ThreadId id) {
   Thread& thread = thread_of(id);
   const Operation& operation = thread.operation;

@@ -11,9 +11,10 @@
 // The state of virtual time, which interpose/time.cpp keeps. Times are in nanoseconds.
 namespace seriatim::runtime {
 
-// It starts in 2030, at a value that is unlikely to be anything else.
+// It starts in 2030, at a value that is unlikely to be anything else. Whole milliseconds later, its
+// nanoseconds still do not look like a small count.
 inline constexpr std::int64_t one_second = 1'000'000'000;
-inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second + one_second / 2;
+inline constexpr std::int64_t clock_start = 1'900'000'000 * one_second + 500'371'828;
 inline constexpr std::int64_t clock_leap = 864'000 * one_second;
 inline constexpr std::int64_t clock_span = 200'000'000 * one_second;
 

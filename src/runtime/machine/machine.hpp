@@ -118,6 +118,8 @@ class Machine final : public Program {
   std::uint64_t steps() const { return steps_; }
   // Whether operations act straight on memory: in the prologue, and in invariants.
   bool is_direct() const { return direct_; }
+  // Of a virtual word, without a step.
+  Value latest_value(Address address, unsigned size);
   Address handle_of(ThreadId thread) const { return thread_pointers_[thread]; }
   const FreedRange* freed_range_at(Address address) const;
   std::optional<Heap::Block> block_at(Address address) const;

@@ -21,6 +21,7 @@ namespace {
 constexpr std::uint64_t failure_course = 0;
 constexpr std::uint64_t steps_to_spare = 500'000;
 constexpr std::uint64_t steps_a_run = 10;
+constexpr int few_readings = 5;
 constexpr std::size_t most_delays_at_site = 8;
 
 // Rising, and each just past a length that people choose for a deadline.
@@ -28,7 +29,9 @@ const std::vector<std::int64_t>& ladder() {
   static const std::vector<std::int64_t> delays = [] {
     std::vector<std::int64_t> made;
     for (std::int64_t unit = 1'010; 5 * unit < clock_leap; unit *= 10) {
-      for (const int factor : {1, 2, 3, 5}) made.push_back(factor * unit);
+      for (const int tenths : {10, 20, 50}) made.push_back(tenths * unit / 10);
+      if (unit < one_second / 1000 || unit > 200 * one_second) continue;
+      for (const int tenths : {15, 30, 40, 60, 70, 80, 90}) made.push_back(tenths * unit / 10);
     }
     made.push_back(clock_leap);
     // And one that ends just before a second does, where sums of nanoseconds carry.
@@ -60,9 +63,9 @@ void DelayFinder::examine() {
   covered_ = {course};
 
   const bool is_exhaustive = !machine_.options.samples && !machine_.options.preemptions;
-  const bool thoroughly = note_new_ground() || steps_spent_ < steps_to_spare;
+  is_thorough_ = note_new_ground() || steps_spent_ < steps_to_spare;
   std::vector<Delay> lessons;
-  if (course != failure_course && (thoroughly || is_exhaustive)) lessons = find_lessons(thoroughly);
+  if (course != failure_course && (is_thorough_ || is_exhaustive)) lessons = find_lessons();
   search_.execution().rewind(machine_.graph.size());
   if (Machine::stop_requested) {
     machine_.fail({.verdict = Verdict::unknown, .kind = "limit", .is_interruption = true});
@@ -98,44 +101,46 @@ DelayFinder::Course DelayFinder::course_so_far() {
   return machine_.failed ? failure_course : course;
 }
 
-DelayFinder::Course DelayFinder::retrace(TrialDelays delays) {
-  if (Machine::stop_requested) return failure_course;
+DelayFinder::Trial DelayFinder::retrace(std::int64_t delay,
+                                        const std::function<bool(const Reading&)>& is_delayed) {
+  if (Machine::stop_requested) return {delay, failure_course, failure_course};
   Execution& execution = search_.execution();
-  // Checkpoints are all of the execution itself, whose readings they have in the same order.
+  // Checkpoints are all of the execution itself, whose readings they have in the same order. Fine
+  // courses can be compared only if they start from the same one.
   const std::size_t first =
-      std::ranges::find_if(readings_,
-                           [&](const Reading& reading) { return delays(reading).has_value(); }) -
-      readings_.begin();
+      is_thorough_ ? 0 : std::ranges::find_if(readings_, is_delayed) - readings_.begin();
   execution.rewind(machine_.graph.size());
   while (machine_.shared.readings > first) execution.rewind(machine_.graph.size() - 1);
   const Position start = machine_.graph.size();
-  machine_.trial_delays = std::move(delays);
-  execution.retrace(footprints_);
+
+  machine_.trial_delays = [&](const Reading& reading) {
+    return is_delayed(reading) ? std::optional(delay) : std::nullopt;
+  };
+  const std::uint64_t hidden = execution.retrace(footprints_);
   const Course course = course_so_far();
   machine_.trial_delays = nullptr;
   steps_spent_ += machine_.graph.size() - start + steps_a_run;
-  return course;
-}
 
-DelayFinder::Trial DelayFinder::try_delay(const Reading& reading, std::int64_t delay) {
-  Trial trial{delay, retrace([&](const Reading& other) {
-                const bool is_same =
-                    other.thread == reading.thread && other.number == reading.number;
-                return is_same ? std::optional(delay) : std::nullopt;
-              })};
+  Trial trial{delay, course, mix(course, hidden)};
   for (ThreadSet rest = machine_.graph.threads(); rest != 0; rest = without_first(rest))
     trial.writes += machine_.shared.threads[first_of(rest)].written_from;
   return trial;
+}
+
+DelayFinder::Trial DelayFinder::try_delay(const Reading& reading, std::int64_t delay) {
+  return retrace(delay, [&](const Reading& other) {
+    return other.thread == reading.thread && other.number == reading.number;
+  });
 }
 
 DelayFinder::Course DelayFinder::try_sites(const std::vector<std::uint64_t>& sites,
                                            std::int64_t delay) {
   // Shared out, or many long delays would run the clock to its end.
   const auto each = std::min<std::int64_t>(delay, clock_span / 4 / readings_.size());
-  return retrace([&](const Reading& reading) {
-    const bool is_delayed = !reading.follows_timed_wait && std::ranges::count(sites, reading.site);
-    return is_delayed ? std::optional(each) : std::nullopt;
-  });
+  const auto is_delayed = [&](const Reading& reading) {
+    return !reading.follows_timed_wait && std::ranges::count(sites, reading.site) != 0;
+  };
+  return retrace(each, is_delayed).course;
 }
 
 std::vector<std::uint64_t> DelayFinder::sites_without_delays() const {
@@ -160,26 +165,27 @@ bool DelayFinder::is_new(Course course) {
     const Reading reading = *nearest;
     untried_.erase(nearest);
     const unsigned choices = delay_choices(reading.site, machine_.lessons);
+    const auto cover = [&](const Trial& trial) {
+      covered_.insert({trial.course, trial.fine_course});
+    };
     for (unsigned choice = 0; choices > 1 && choice < choices; ++choice)
-      covered_.insert(
-          try_delay(reading, chosen_delay(reading.site, choice, machine_.lessons)).course);
+      cover(try_delay(reading, chosen_delay(reading.site, choice, machine_.lessons)));
     if (reading.covered_delay == 0) continue;
     // That execution is only nearly the same, so a failure is not left to it.
-    const Course late = try_delay(reading, reading.covered_delay).course;
-    if (late != failure_course) covered_.insert(late);
+    const Trial late = try_delay(reading, reading.covered_delay);
+    if (late.course != failure_course) cover(late);
   }
   return !covered_.contains(course);
 }
 
 // Whether it is far from both ends of a long loop.
 bool DelayFinder::is_amid_many(const Reading& reading) const {
-  constexpr int many = 8;
   int counts[2] = {};
   for (const Reading& other : readings_) {
     counts[other.number > reading.number] +=
         other.thread == reading.thread && other.site == reading.site;
   }
-  return counts[0] > many && counts[1] > many;
+  return counts[0] > few_readings && counts[1] > few_readings;
 }
 
 // Where one behaviour gives way to another, a third may lie between them. A loop has one for each
@@ -200,32 +206,53 @@ std::optional<std::int64_t> DelayFinder::new_delay_between(const Reading& readin
   return std::nullopt;
 }
 
-std::optional<std::int64_t> DelayFinder::new_delay_at(const Reading& reading, bool thoroughly) {
+std::optional<std::int64_t> DelayFinder::new_delay_at(const Reading& reading) {
   // The longest serves wherever the deadline is, but the shortest explains a failure best.
   const Course late = try_delay(reading, clock_leap).course;
   const bool is_late_new = is_new(late);
   if (is_late_new && late != failure_course) return clock_leap;
-  if (!is_late_new && (!thoroughly || is_amid_many(reading))) return std::nullopt;
-  Trial shorter = try_delay(reading, 0);
+  if (!is_late_new && (!is_thorough_ || is_amid_many(reading))) return std::nullopt;
+  const Trial prompt = try_delay(reading, 0);
+  std::vector<Trial> stages = {prompt};
+  Trial shorter = prompt;
+  const bool is_in_long_loop =
+      std::ranges::count(readings_, reading.site, &Reading::site) > 4 * few_readings;
   for (const std::int64_t delay : ladder()) {
     const Trial trial = try_delay(reading, delay);
     if (is_new(trial.course)) return delay;
-    if (const auto found = new_delay_between(reading, shorter, trial)) return found;
+    const auto between =
+        is_in_long_loop ? std::nullopt : new_delay_between(reading, shorter, trial);
+    if (between) return between;
+    if (trial.course == prompt.course && delay < clock_leap / 2 &&
+        !std::ranges::count(stages, trial.fine_course, &Trial::fine_course))
+      stages.push_back(trial);
     shorter = trial;
+  }
+  // A delay may only move a loop to another stage, which shows when a later one comes on top. Many
+  // such states are no stages, but a copy of the time.
+  constexpr std::size_t most_stages = 4;
+  if (stages.size() > most_stages) return std::nullopt;
+  for (const Trial& stage : stages | std::views::drop(1)) {
+    // Nor is what comes back each second, such as the carry in working out a deadline.
+    const std::int64_t seconds = (stage.delay / one_second + 1) * one_second;
+    const bool recurs = try_delay(reading, seconds).fine_course == prompt.fine_course &&
+                        try_delay(reading, seconds + stage.delay).fine_course == stage.fine_course;
+    if (!recurs && is_new(stage.fine_course)) return stage.delay;
   }
   return std::nullopt;
 }
 
-std::vector<Delay> DelayFinder::find_lessons(bool thoroughly) {
+std::vector<Delay> DelayFinder::find_lessons() {
   // The reading that a deadline is compared with comes after those that only push it over.
   for (const Reading& reading : std::views::reverse(readings_)) {
     const bool may_be_late =
         reading.follows_timed_wait ||
         std::ranges::count(machine_.lessons.delays, Delay{reading.site, clock_leap});
-    if (!thoroughly && (may_be_late || (reading.is_origin && has_one_clock_))) continue;
-    if (const auto delay = new_delay_at(reading, thoroughly)) return {{reading.site, *delay}};
+    if (may_be_late && (!is_thorough_ || is_amid_many(reading))) continue;
+    if (!is_thorough_ && reading.is_origin && has_one_clock_) continue;
+    if (const auto delay = new_delay_at(reading)) return {{reading.site, *delay}};
   }
-  if (!thoroughly) return {};
+  if (!is_thorough_) return {};
   // It may take several late readings to make a difference.
   std::vector<std::uint64_t> sites = sites_without_delays();
   for (const std::int64_t delay : std::views::reverse(ladder())) {

@@ -24,12 +24,13 @@ class DelayFinder {
   struct Trial {
     std::int64_t delay;
     Course course;
+    Course fine_course;        // With what the steps do not show.
     std::uint32_t writes = 0;  // A hash of the instructions that wrote plainly.
   };
 
   bool note_new_ground();
   Course course_so_far();
-  Course retrace(TrialDelays delays);
+  Trial retrace(std::int64_t delay, const std::function<bool(const Reading&)>& is_delayed);
   Trial try_delay(const Reading& reading, std::int64_t delay);
   Course try_sites(const std::vector<std::uint64_t>& sites, std::int64_t delay);
   std::vector<std::uint64_t> sites_without_delays() const;
@@ -37,8 +38,8 @@ class DelayFinder {
   bool is_amid_many(const Reading& reading) const;
   std::optional<std::int64_t> new_delay_between(const Reading& reading, Trial shorter,
                                                 Trial longer);
-  std::optional<std::int64_t> new_delay_at(const Reading& reading, bool thoroughly);
-  std::vector<Delay> find_lessons(bool thoroughly);
+  std::optional<std::int64_t> new_delay_at(const Reading& reading);
+  std::vector<Delay> find_lessons();
   void teach(const std::vector<Delay>& lessons);
 
   Machine& machine_;
@@ -47,6 +48,7 @@ class DelayFinder {
   std::uint64_t steps_spent_ = 0;
 
   // Of the execution in hand.
+  bool is_thorough_ = false;
   std::vector<Footprint> footprints_;
   std::vector<Reading> readings_;
   bool has_one_clock_ = false;  // Then a delay before the first reading only shifts all times.

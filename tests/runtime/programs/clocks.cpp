@@ -31,6 +31,29 @@ CASE(between_two_deadlines) {
   });
 }
 
+// expect: violated assertion
+CASE(stages_that_need_different_delays) {
+  beside_an_announcer([] {
+    const auto start = Clock::now();
+    int stage = 0;
+    while (!ready) {
+      const auto now = Clock::now();
+      if (now > start + 60s) break;
+      if (stage == 0 && now > start + 1s && now < start + 2s) stage = 1;
+      if (stage == 1 && now > start + 10s && now < start + 20s) stage = 2;
+    }
+    assert(stage != 2);
+  });
+}
+
+// expect: holds; at most 200
+CASE(loop_that_keeps_the_elapsed_seconds) {
+  beside_an_announcer([] {
+    const time_t start = time(nullptr);
+    for (time_t spent = 0; !ready && spent < 30; spent = time(nullptr) - start) usleep(100);
+  });
+}
+
 // expect: holds; outcomes 0|1|2
 CASE(deadlines_close_together) {
   beside_an_announcer([] {

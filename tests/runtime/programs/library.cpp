@@ -165,6 +165,29 @@ CASE(two_poll_by_trying_for_ever) {
   together({poll, poll, [&] { is_early = false; }, [&] { is_early ? void() : signal.set(); }});
 }
 
+// expect: violated livelock
+CASE(reader_polls_while_it_keeps_a_writer_out) {
+  std::shared_mutex mutex;
+  bool ready = false;
+  together({[&] {
+              const std::shared_lock outer(mutex);
+              while (std::shared_lock{mutex}, !ready) continue;
+            },
+            [&] { std::lock_guard{mutex}, ready = true; }});
+}
+
+// expect: violated misuse; says destroys a condition variable
+CASE(condition_variable_destroyed_under_a_waiter) {
+  static Signal signal;
+  static bool waits = false;
+  std::thread([] {
+    std::unique_lock lock(signal.mutex);
+    waits = true;
+    signal.changed.wait(lock, [] { return false; });
+  }).detach();
+  while (std::lock_guard{signal.mutex}, !waits) continue;
+}
+
 // A try that fails orders nothing, and can see a lock as held after the holder's later writes.
 // expect: holds; outcomes 00|01|10|11
 // expect --memory-model sc: holds; outcomes 00|01|11

@@ -61,6 +61,32 @@ CASE(semaphore_that_admits_two) {
   run(2, add_under_semaphore);
 }
 
+static void* post_or_wait_in_spells(void* index) {
+  if (index == NULL) return sem_post(&semaphore), NULL;
+  struct timespec deadline;
+  do {
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += 100000000;
+    if (deadline.tv_nsec >= 1000000000) deadline.tv_nsec -= 1000000000, ++deadline.tv_sec;
+  } while (sem_timedwait(&semaphore, &deadline) != 0);
+  return NULL;
+}
+// expect: holds; at most 50
+CASE(semaphore_awaited_in_spells) {
+  sem_init(&semaphore, 0, 0);
+  run(2, post_or_wait_in_spells);
+}
+
+static void* post_or_destroy(void* index) {
+  index == NULL ? sem_post(&semaphore) : sem_destroy(&semaphore);
+  return NULL;
+}
+// expect: violated data-race
+CASE(semaphore_destroyed_too_soon) {
+  sem_init(&semaphore, 0, 0);
+  run(2, post_or_destroy);
+}
+
 static pthread_spinlock_t spin_lock;
 static void* add_under_spin_lock(void* unused) {
   pthread_spin_lock(&spin_lock);
