@@ -10,11 +10,12 @@
 namespace seriatim::checking {
 namespace {
 
-// Shrinking may cost this many steps, plus this many passes over the task, plus this multiple of
-// what the verdict cost.
+// Shrinking may cost this many steps, plus this multiple of what the verdict cost.
 constexpr std::uint64_t free_steps = 3'000'000;
-constexpr std::uint64_t free_passes = 50;
 constexpr std::uint64_t verdict_multiple = 3;
+// On top of that, so many attempts get a pass over the task free, which is all that a monitor
+// needs.
+constexpr int free_passes = 50;
 // With some models, making operations optional only ever makes the search harder.
 constexpr int most_undecided_in_a_row = 4;
 
@@ -23,8 +24,7 @@ class Shrinker {
   Shrinker(const Violation& violation, Meter& meter)
       : violation_(violation),
         meter_(meter),
-        deadline_(free_steps + free_passes * violation.task.size() +
-                  (1 + verdict_multiple) * meter.spent()),
+        deadline_(free_steps + (1 + verdict_multiple) * meter.spent()),
         returns_(by_return(violation.task)),
         rank_(violation.task.size(), none) {
     // The task has lost the order of returns between two calls; the history has it.
@@ -70,8 +70,9 @@ class Shrinker {
   Decision decide(std::span<const Index> required) {
     if (meter_.spent() >= deadline_ || undecided_in_a_row_ == most_undecided_in_a_row)
       throw Stopped{};
-    const std::uint64_t limit = meter_.spent() + (deadline_ - meter_.spent()) / 6;
     const Task task = violation_.task.requiring(required);
+    if (attempts_++ < free_passes) deadline_ += task.size();
+    const std::uint64_t limit = meter_.spent() + (deadline_ - meter_.spent()) / 6;
     Decider decider(violation_.object, task, meter_, /*expect_hard=*/true);
     while (!decider.advance() && meter_.spent() < limit) {
     }
@@ -148,6 +149,7 @@ class Shrinker {
   std::vector<Index> rank_;        // In `returns_`.
   std::vector<Index> suggestion_;  // A monitor's core of the last violation.
   bool inconclusive_ = false;
+  int attempts_ = 0;
   int undecided_in_a_row_ = 0;
   Shrunk result_;
 };

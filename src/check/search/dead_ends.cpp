@@ -45,7 +45,8 @@ std::optional<Unfinished::Kinds> DeadEnds::find(std::size_t hash, const Configur
     }
     if (better == 0 && fields[state_word] == at.state &&
         fields[due_and_uses_word] >> 32 == at.due &&
-        unfinished.has_used(static_cast<Index>(fields[due_and_uses_word]), fields[scarce_word])) {
+        unfinished.has_used(static_cast<Index>(fields[due_and_uses_word]), fields[scarce_word],
+                            work)) {
       // A record that rules out one configuration tends to rule out its neighbours.
       if (previous) {
         previous[next_word] = std::exchange(fields[next_word], heads_[*bucket]);

@@ -217,6 +217,7 @@ std::span<const Word> Search::masks_of(std::size_t frame) const {
 // Whether unfinished operations alone have led back to a configuration on the stack.
 bool Search::closes_cycle() {
   for (auto i = static_cast<Index>(frames_.size()); i-- > 0;) {
+    if ((frames_.size() - i) % 4 == 0) meter_.spend();
     if (frames_[i].due != due_ || !std::ranges::equal(masks_of(i), masks_)) return false;
     if (frames_[i].state != state_) continue;
     frames_.back().leans_on = std::min(frames_.back().leans_on, i);

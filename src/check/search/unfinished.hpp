@@ -39,10 +39,11 @@ class Unfinished {
   }
 
   Uses uses() const { return path_.empty() ? none : path_.back(); }
-  // Whether, of these kinds, at least as many are used now as were then.
-  bool has_used(Uses then, Kinds kinds) const {
+  // Whether, of these kinds, at least as many are used now as were then. Adds the uses that it
+  // compared to `work`.
+  bool has_used(Uses then, Kinds kinds, std::size_t& work) const {
     if (kinds == 0) return true;
-    for (Index at = then; at != none; at = nodes_[at].previous) {
+    for (Index at = then; at != none; at = nodes_[at].previous, ++work) {
       const Node& node = nodes_[at];
       if (node.depth < path_.size() && path_[node.depth] == at) return true;
       if ((bit_of(node.kind) & kinds) && kinds_[node.kind].used <= node.ordinal) return false;
