@@ -48,7 +48,8 @@ void Machine::check_access(Thread& thread, const PlainAccess& access) {
   }
   if (shadow_.size() == known) return;
   thread.history |= trait::after_new_access;
-  if (access.kind == PlainAccess::Kind::write && !stack_of(thread.id).contains(access.address))
+  if (thread.uses_clock && access.kind == PlainAccess::Kind::write &&
+      !stack_of(thread.id).contains(access.address))
     shared.threads[thread.id].written_from += access.pc;
 }
 

@@ -45,9 +45,8 @@ struct Thread {
   std::uint64_t held_locks;  // A sum of hashes.
   Callback* exit_handlers;
   Callback* specific_values;
-  std::int64_t clock;  // In nanoseconds.
-  std::int64_t
-      last_deadline;  // Of a wait that may have ended late, until the next reading; or zero.
+  std::int64_t clock;          // In nanoseconds.
+  std::int64_t last_deadline;  // Of a timed wait, until the next reading; or zero.
   std::uint32_t fractions[4];  // The nanoseconds of its latest readings and deadlines.
   std::uint32_t readings;
   int saved_errno;

@@ -11,24 +11,21 @@ namespace seriatim::runtime {
 namespace {
 
 // Sums a strong mix of each pair of words and its place, so that pairs do not wait for one another.
-// There are two sums, with keys of their own: a large search compares enough states for 64 bits to
-// collide one day.
+// A second sum keeps the half of each product that the mix loses, at no further multiplication.
 class Hash {
  public:
   void add(std::uint64_t first, std::uint64_t second) {
-    const std::uint64_t other_key = std::rotl(key_, 29) ^ 0xe7037ed1a0b428db;
-    low_ += fold(first ^ key_, second ^ other_key);
-    high_ += fold(first + other_key, second + key_);
+    // Given a 128-bit type, the compiler passes the halves through memory.
+    std::uint64_t low = first ^ key_;
+    std::uint64_t high = second ^ std::rotl(key_, 29) ^ 0xe7037ed1a0b428db;
+    asm("mul %1" : "+a"(low), "+d"(high) : : "cc");
+    low_ += low ^ high;
+    high_ = std::rotl(high_, 23) + low;
     key_ += 0x9e3779b97f4a7c15;
   }
   Value value() const { return Value{high_} << 64 | low_ | 1; }
 
  private:
-  static std::uint64_t fold(std::uint64_t first, std::uint64_t second) {
-    const Value product = Value{first} * second;
-    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
-  }
-
   std::uint64_t key_ = 0xa0761d6478bd642f;
   std::uint64_t low_ = 0;
   std::uint64_t high_ = 0;
@@ -91,6 +88,13 @@ Value hash_of(const Thread& thread, Liveness& liveness, std::uint64_t more, auto
   return hash.value();
 }
 
+// A time that a leap leaves behind does not follow the clock, and counts like any other number.
+[[gnu::noinline]] Value timeless_hash_of(const Thread& thread, Liveness& liveness,
+                                         std::uint64_t more) {
+  return hash_of(thread, liveness, more,
+                 TimeFilter(thread, thread.clock - clock_leap / 2, clock_leap));
+}
+
 }  // namespace
 
 void Machine::take_fingerprint(ThreadId id, Fingerprint& into) {
@@ -103,11 +107,7 @@ void Machine::take_fingerprint(ThreadId id, Fingerprint& into) {
   const auto error = *pointer_to<std::uint16_t>(thread_pointers_[id] + modules.errno_offset);
   const std::uint64_t more = std::uint64_t{thread.leaps} << 16 | error;
   const Value exact = hash_of(thread, liveness, more, [](std::uint64_t word) { return word; });
-  // A time that a leap leaves behind does not follow the clock, and counts like any other number.
-  const Value timeless =
-      thread.uses_clock ? hash_of(thread, liveness, more,
-                                  TimeFilter(thread, thread.clock - clock_leap / 2, clock_leap))
-                        : exact;
+  const Value timeless = thread.uses_clock ? timeless_hash_of(thread, liveness, more) : exact;
   fingerprint_steps_ = steps_;
   fingerprint_thread_ = id;
   into.exact = known_fingerprint_.exact = exact;

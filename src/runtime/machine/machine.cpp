@@ -124,8 +124,11 @@ void Machine::use_thread_locals_of(ThreadId thread) {
 
 Thread& Machine::reset(ThreadId id, void (*body)()) {
   Thread& thread = thread_of(id);
-  constexpr std::size_t cleared = offsetof(Thread, deferred_request) - offsetof(Thread, arguments);
-  __builtin_memset(&thread.arguments, 0, cleared);
+  // In one piece it would take a string instruction, which is slow to start.
+  constexpr std::size_t middle = offsetof(Thread, clock);
+  auto* const fields = reinterpret_cast<char*>(&thread);
+  __builtin_memset(fields + offsetof(Thread, arguments), 0, middle - offsetof(Thread, arguments));
+  __builtin_memset(fields + middle, 0, offsetof(Thread, deferred_request) - middle);
   thread.id = id;
   prepare_stack(thread, body);
   if (id == 0) return thread;

@@ -22,7 +22,8 @@ struct ThreadSummary {
   void* (*start)(void*);
   void* value;  // Its argument, then its result.
   HeapUse heap;
-  std::uint32_t written_from;  // A sum of the instructions that wrote outside its stack.
+  std::uint32_t written_from;  // A sum of the instructions that wrote outside its stack, if it uses
+                               // the clock.
   std::uint32_t known_time;    // The latest.
   bool is_claimed;             // Joined or detached.
 };
