@@ -223,6 +223,18 @@ TEST(Command, MergesASplitSearchAndNamesEachBadResult) {
   EXPECT_TRUE(contains(explore({"--merge", folder}).dump(), "no result for piece 7 of 64"));
 }
 
+TEST(Command, MergesAResultOfTheFirstVersion) {
+  constexpr char bytes[] =
+      "seriatim search 1\n9852878360ca5703\n"
+      "\xd6\xe8\xab\x91\x9a\xec\xb3\xff\x7e\xc9\x91\xe4\xb1\xcc\x9e\xa7\x10\x00\x01\x00\x01\x00"
+      "\x00\x00\xd0\x0f\x01\x00\x00\x00\x01\x01\x06\x0c\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+      "\x00\x00\x00\x00\x00\x93\xfe\xd4\x98\xa2\xd1\x92\xa6\x3f";
+  const Scratch scratch;
+  const json merged = explore({"--merge", scratch.write("0.result", {bytes, sizeof bytes - 1})});
+  EXPECT_EQ(outline(merged), "holds");
+  EXPECT_EQ(merged["executions"], 6);
+}
+
 TEST(Command, SplitsSamplesAndBoundedSearches) {
   const Scratch scratch;
   run_pieces(scratch / "samples", 3, counters({}, "5"), {"--samples", "100"});
