@@ -12,10 +12,21 @@ namespace {
 
 class Opening final : public detail::Specialist {
  public:
-  explicit Opening(Opener opener) : opener_(std::move(opener)) {}
-  std::unique_ptr<Object> open(std::span<const Index> ids) const override { return opener_(ids); }
+  Opening(const History<>& history, Vet vet, Opener opener)
+      : history_(history), vet_(std::move(vet)), opener_(std::move(opener)) {}
+
+  std::unique_ptr<Object> open(std::span<const Index> ids) const override {
+    try {
+      return opener_(ids);
+    } catch (const HistoryError&) {
+      std::ranges::for_each(history_, vet_);
+      throw;
+    }
+  }
 
  private:
+  const History<>& history_;
+  Vet vet_;
   Opener opener_;
 };
 
@@ -50,19 +61,8 @@ void require_start(bool fits, const Value& start, std::string_view expected) {
       fmt::format("this model starts as {}, not {}", expected, brief(start)));
 }
 
-models::Specialist opening(Opener opener) { return std::make_shared<Opening>(std::move(opener)); }
-
-models::Specialist opening(const History<>& history, std::function<void(const Operation<>&)> vet,
-                           Opener opener) {
-  return opening(
-      [&history, vet = std::move(vet), opener = std::move(opener)](std::span<const Index> ids) {
-        try {
-          return opener(ids);
-        } catch (const HistoryError&) {
-          std::ranges::for_each(history, vet);
-          throw;
-        }
-      });
+models::Specialist opening(const History<>& history, Vet vet, Opener opener) {
+  return std::make_shared<Opening>(history, std::move(vet), std::move(opener));
 }
 
 }  // namespace checking

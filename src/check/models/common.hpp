@@ -33,14 +33,12 @@ std::string brief(const Value& value);
 // Throws std::invalid_argument unless `fits`.
 void require_start(bool fits, const Value& start, std::string_view expected);
 
-// A specialist that does nothing but open objects.
+// A specialist that does nothing but open objects. They `vet` their operations as they compile
+// them, which spares a long history a pass. The mistake that is reported is the history's first,
+// whichever object was opened first.
 using Opener = std::function<std::unique_ptr<Object>(std::span<const Index> ids)>;
-models::Specialist opening(Opener opener);
-// The same for objects that `vet` their operations as they compile them, which spares a long
-// history a pass. The mistake that is reported is the history's first, whichever object was opened
-// first.
-models::Specialist opening(const History<>& history, std::function<void(const Operation<>&)> vet,
-                           Opener opener);
+using Vet = std::function<void(const Operation<>&)>;
+models::Specialist opening(const History<>& history, Vet vet, Opener opener);
 
 // Numbers values as they are met.
 class ValueNumbers {

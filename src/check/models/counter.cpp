@@ -9,6 +9,16 @@ namespace seriatim {
 namespace checking {
 namespace {
 
+void vet(const Operation<>& operation) {
+  if (operation.input.f == f::add) {
+    if (!operation.input.input.integer()) reject_input(operation, "an integer");
+  } else if (operation.input.f != f::read) {
+    reject_name(operation, "counter", {f::add, f::read});
+  } else if (operation.returned() && !operation.output.integer()) {
+    reject_output(operation, "an integer");
+  }
+}
+
 class CounterObject final : public Object {
  public:
   CounterObject(const History<>& history, std::span<const Index> ids, std::int64_t start) {
@@ -17,6 +27,7 @@ class CounterObject final : public Object {
     std::int64_t lowest = std::min<std::int64_t>(start, 0);
     for (const Index id : ids) {
       const Operation<>& operation = history[id];
+      vet(operation);
       const bool is_read = operation.input.f == f::read;
       const std::int64_t amount =
           (is_read ? operation.output : operation.input.input).integer().value_or(0);
@@ -102,16 +113,7 @@ bool Counter::step(State& state, const Call& call, const Value* output) {
 }
 
 Specialist Counter::specialist(const History<>& history) const {
-  for (const Operation<>& operation : history) {
-    if (operation.input.f == f::add) {
-      if (!operation.input.input.integer()) reject_input(operation, "an integer");
-    } else if (operation.input.f != f::read) {
-      reject_name(operation, "counter", {f::add, f::read});
-    } else if (operation.returned() && !operation.output.integer()) {
-      reject_output(operation, "an integer");
-    }
-  }
-  return opening([&history, start = initial_](std::span<const Index> ids) {
+  return opening(history, vet, [&history, start = initial_](std::span<const Index> ids) {
     return std::make_unique<CounterObject>(history, ids, start);
   });
 }

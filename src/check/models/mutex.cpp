@@ -9,6 +9,12 @@ namespace seriatim {
 namespace checking {
 namespace {
 
+void vet(const Operation<>& operation) {
+  if (operation.input.f != f::acquire && operation.input.f != f::release) {
+    reject_name(operation, "mutex", {f::acquire, f::release});
+  }
+}
+
 class MutexObject final : public Object {
  public:
   MutexObject(const History<>& history, std::span<const Index> ids, bool starts_held)
@@ -16,6 +22,7 @@ class MutexObject final : public Object {
     cell_.values = 2;
     for (const Index id : ids) {
       const Operation<>& operation = history[id];
+      vet(operation);
       const Index after = operation.input.f == f::acquire ? held_ : held_ ^ 1;
       const bool did_nothing = operation.returned() && operation.output == false;
       cell_.accesses.push_back(did_nothing ? Cell::Access{} : Cell::swap(after ^ 1, after));
@@ -72,12 +79,7 @@ bool Mutex::step(State& held, const Call& call, const Value* output) {
 }
 
 Specialist Mutex::specialist(const History<>& history) const {
-  for (const Operation<>& operation : history) {
-    if (operation.input.f != f::acquire && operation.input.f != f::release) {
-      reject_name(operation, "mutex", {f::acquire, f::release});
-    }
-  }
-  return opening([&history, held = initial_](std::span<const Index> ids) {
+  return opening(history, vet, [&history, held = initial_](std::span<const Index> ids) {
     return std::make_unique<MutexObject>(history, ids, held);
   });
 }
