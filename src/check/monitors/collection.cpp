@@ -63,10 +63,14 @@ class DistinctValues {
     }
     // If it fails even when the first unfinished removal may take them all, that is conclusive.
     for (const Index i : unseen_) take_out(stays_[i], unfinished_.front());
-    Decision loose = order();
+    const bool is_stack = discipline == Discipline::newest;
+    std::vector<Index> blocked_at(is_stack ? task_.size() + 1 : 0, none);
+    Decision loose = is_stack ? order_stack(task_, stays_, empties_, &blocked_at) : order();
     if (loose.verdict == Verdict::violated) return loose;
-    if (discipline == Discipline::newest || discipline == Discipline::smallest) {
-      const Index stuck = sort_unseen_by_urgency(loose.order);
+    if (is_stack || discipline == Discipline::smallest) {
+      const Index stuck = sort_unseen_by_urgency(
+          is_stack ? blocked_in_stack(task_, std::move(blocked_at), empties_, unseen_insertions())
+                   : blocked_in_heap(collection_, task_, loose.order, unseen_insertions()));
       if (stuck != none) return {.verdict = Verdict::violated, .stuck = stuck};
     }
     if (!exact_) return {};
@@ -123,15 +127,15 @@ class DistinctValues {
     }
   }
 
-  // Returns the first removal that has more of them in its way than can have been taken, if any.
-  Index sort_unseen_by_urgency(std::span<const Index> loose_order) {
+  std::vector<Index> unseen_insertions() const {
     std::vector<Index> insertions;
     insertions.reserve(unseen_.size());
     for (const Index i : unseen_) insertions.push_back(stays_[i].in);
-    const std::vector<Index> blocked =
-        collection_.discipline == Discipline::newest
-            ? blocked_in_stack(task_, stays_, empties_, insertions)
-            : blocked_in_heap(collection_, task_, loose_order, insertions);
+    return insertions;
+  }
+
+  // Returns the first removal that has more of them in its way than can have been taken, if any.
+  Index sort_unseen_by_urgency(std::span<const Index> blocked) {
     std::vector<std::pair<Index, Index>> ranking;  // The blocked removal, and the stay.
     for (std::size_t i = 0; i < unseen_.size(); ++i) ranking.emplace_back(blocked[i], unseen_[i]);
     std::ranges::stable_sort(ranking, Sooner{task_}, &std::pair<Index, Index>::first);

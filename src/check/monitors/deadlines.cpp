@@ -7,11 +7,9 @@
 
 namespace seriatim::checking {
 
-std::vector<Index> blocked_in_stack(const Task& task, std::span<const Stay> stays,
+std::vector<Index> blocked_in_stack(const Task& task, std::vector<Index> blocked_at,
                                     std::span<const Index> empties, std::span<const Index> pushes) {
   const Sooner sooner{task};
-  std::vector<Index> blocked_at(task.size() + 1, none);
-  order_stack(task, stays, empties, &blocked_at);
   Index next_empty = none;
   for (Index point = task.size(); point-- > 0;) {
     blocked_at[point] = std::min(blocked_at[point], next_empty, sooner);

@@ -45,9 +45,9 @@ Decision order_heap(const Task& task, std::span<const Stay> stays, std::span<con
                     bool smallest_first);
 
 // No removal returned the elements of `pushes` or `insertions`, which are required and come by
-// return. For each, these give a required removal that it must be gone before, or `none`. The stays
-// or the order are those of a history that holds if any unfinished removal may take them all.
-std::vector<Index> blocked_in_stack(const Task& task, std::span<const Stay> stays,
+// return. For each, these give a required removal that it must be gone before, or `none`.
+// `blocked_at` or `order` is what the monitor found when any unfinished removal may take them all.
+std::vector<Index> blocked_in_stack(const Task& task, std::vector<Index> blocked_at,
                                     std::span<const Index> empties, std::span<const Index> pushes);
 std::vector<Index> blocked_in_heap(const Collection& collection, const Task& task,
                                    std::span<const Index> order, std::span<const Index> insertions);
