@@ -19,7 +19,7 @@ struct Cell {
 
     bool is_write() const { return needs == none && leaves != none; }
     // The value that the cell is known to hold just after it, if any.
-    Index shows() const { return leaves != none ? leaves : needs; }
+    Index shows() const { return choose(leaves != none, leaves, needs); }
   };
 
   static Access swap(Index from, Index to) {

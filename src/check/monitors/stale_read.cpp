@@ -58,7 +58,7 @@ Decision find_stale_read(const Cell& cell, const Task& task) {
   for (Index op = size; op-- > 0;) {
     const auto [needs, leaves, differs] = accesses[op];
     const Index last = choose(task.required[op] != 0, task.last[op], none);
-    const Index shows = choose(leaves == none, needs, leaves);
+    const Index shows = accesses[op].shows();
     const Index needed = std::min(needs, spare);
     inherits[op] = choose(next_writer[needed] > last, needed, spare);
     next_writer[std::min(leaves, spare)] = op;

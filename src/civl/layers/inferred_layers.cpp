@@ -120,7 +120,7 @@ void make_primitive(Program& program, Procedure& procedure) {
                                                           .has_body = true});
     program.procedures.push_back(procedure.action);
     const std::vector<Expr*> changed =
-        procedure.modifies.value_or(changed_by_contract(program, procedure));
+        procedure.modifies ? *procedure.modifies : changed_by_contract(program, procedure);
     procedure.action->body = {program.new_statement(
         {.kind = Kind::havoc, .span = procedure.name.span, .targets = changed})};
   }
