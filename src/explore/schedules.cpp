@@ -1,11 +1,9 @@
 // The ways to search that do not visit each graph once.
 //
 // - Interleavings, with a bound on preemptions as in CHESS (Musuvathi and Qadeer, PLDI 2007). A
-// stale
-//   read, an early write or a spurious failure costs as much as a preemption.
+//   stale read, an early write or a spurious failure costs as much as a preemption.
 // - Samples, by PCT (Burckhardt, Kothari, Musuvathi and Nagarakatte, ASPLOS 2010): the thread of
-// the
-//   highest priority runs, and a few random steps demote it. Reads are sometimes stale.
+//   the highest priority runs, and a few random steps demote it. Reads are sometimes stale.
 #include <algorithm>
 #include <utility>
 

@@ -7,12 +7,10 @@
 //   just before it, so it is no longer owed, yet stays usable. This makes one configuration of what
 //   would be one for each subset of the concurrent writes.
 // - Likewise an operation that is legal and changes nothing now is no longer owed, yet stays
-// usable.
-//   This does for a model with no hints nearly what `read_only` would.
+//   usable. This does for a model with no hints nearly what `read_only` would.
 // - Only failures are stored, and each rules out all configurations that are no better.
 // - It forgets how to undo what lies far behind, so a long history needs little more memory than
-// its
-//   order. If it then runs out of choices, it starts again and forgets nothing.
+//   its order. If it then runs out of choices, it starts again and forgets nothing.
 #include "check/search/search.hpp"
 
 #include <algorithm>
